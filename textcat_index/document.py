@@ -1,0 +1,134 @@
+"""A labelled document, checked as it is made."""
+
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from typing import Any
+
+from textcat_index.errors import InputError, LimitError
+from textcat_index.limits import MAX_DOCUMENT_BYTES, MAX_NAME_CHARACTERS, MAX_TERM_COUNT
+
+# A text, or a mapping of term to count that is used unanalysed.
+Content = str | Mapping[str, int]
+Labels = str | Iterable[str]
+
+_SURROGATE = re.compile("[\ud800-\udfff]")
+_UNSTORABLE = re.compile("[\0\ud800-\udfff]")
+
+
+@dataclass(frozen=True, slots=True, init=False)
+class Document:
+    """A text with its labels. `origin` says where it was read, for error messages.
+
+    >>> Document("App will not start", "bug", id="t-2").labels
+    ('bug',)
+    """
+
+    text: Content
+    labels: tuple[str, ...]
+    id: str | None
+    added_at: str | None = field(compare=False)
+    origin: str | None = field(compare=False, repr=False)
+
+    def __init__(
+        self,
+        text: Content,
+        label: Labels | None = None,
+        id: str | None = None,
+        *,
+        labels: Labels | None = None,
+        added_at: str | None = None,
+        origin: str | None = None,
+    ) -> None:
+        if label is not None and labels is not None:
+            raise InputError("Give a document either label or labels, not both.")
+        assign = object.__setattr__
+        assign(self, "text", checked_content(text))
+        assign(self, "labels", checked_labels(labels if label is None else label))
+        assign(self, "id", None if id is None else checked_name(id, "id"))
+        assign(self, "added_at", None if added_at is None else _checked_time(added_at))
+        assign(self, "origin", origin)
+
+    @property
+    def label(self) -> str | None:
+        """The first label, if there is one."""
+        return self.labels[0] if self.labels else None
+
+
+def checked_content(content: object) -> Content:
+    if isinstance(content, str):
+        return _checked_text(content)
+    if isinstance(content, Mapping):
+        return _checked_counts(content)
+    raise InputError(f"A text must be a string or a mapping of term to count, not {_describe(content)}.")
+
+
+def checked_labels(labels: object) -> tuple[str, ...]:
+    if labels is None:
+        return ()
+    if isinstance(labels, str | bytes | Mapping) or not isinstance(labels, Iterable):
+        return (checked_name(labels, "label"),)
+    return tuple(dict.fromkeys(checked_name(label, "label") for label in labels))
+
+
+def checked_name(name: object, kind: str) -> str:
+    """An id, label or term: a string that SQLite stores and gives back unchanged."""
+    if not isinstance(name, str):
+        raise InputError(f"Each {kind} must be a string, not {_describe(name)}.")
+    if not name:
+        raise InputError(f"The {kind} is empty.")
+    if len(name) > MAX_NAME_CHARACTERS:
+        raise LimitError(
+            f"The {kind} {name[:20]!r}... is past the limit of {MAX_NAME_CHARACTERS:,} characters."
+        )
+    if _UNSTORABLE.search(name):
+        raise InputError(f"The {kind} {name!r} holds a NUL or half of a surrogate pair.")
+    return str(name)
+
+
+def _checked_text(text: str) -> str:
+    if not text.isascii():
+        # UTF-8, and so SQLite, has no form for half of a surrogate pair.
+        text = _SURROGATE.sub("\ufffd", text)
+    if len(text) > MAX_DOCUMENT_BYTES // 4:
+        _check_size(len(text) if len(text) > MAX_DOCUMENT_BYTES else len(text.encode()))
+    return text
+
+
+def _checked_counts(counts: Mapping[Any, Any]) -> dict[str, int]:
+    checked = {}
+    for term, count in counts.items():
+        try:
+            is_count = count >= 0 and count == int(count)
+        except (TypeError, ValueError, OverflowError):
+            is_count = False
+        if not is_count:
+            raise InputError(f"{count!r} for the term {term!r} is not a count: a whole number, 0 or more.")
+        if count > MAX_TERM_COUNT:
+            raise LimitError(f"The count of the term {term!r} is past the limit of {MAX_TERM_COUNT:,}.")
+        if count:
+            checked[checked_name(term, "term")] = int(count)
+    _check_size(len("".join(checked).encode()) + len(checked))
+    return checked
+
+
+def _check_size(size: int) -> None:
+    if size > MAX_DOCUMENT_BYTES:
+        raise LimitError(f"The text is past the limit of {MAX_DOCUMENT_BYTES >> 20} MB for one document.")
+
+
+def _checked_time(value: str) -> str:
+    try:
+        moment = datetime.fromisoformat(value)
+        return timestamp(moment if moment.tzinfo else moment.replace(tzinfo=UTC))
+    except (TypeError, ValueError, OverflowError):
+        raise InputError(f"added_at must be an ISO 8601 time, not {_describe(value)}.") from None
+
+
+def timestamp(moment: datetime) -> str:
+    return moment.astimezone(UTC).isoformat(timespec="seconds").replace("+00:00", "Z")
+
+
+def _describe(value: object) -> str:
+    return "None" if value is None else f"the {type(value).__name__} {repr(value)[:40]}"

@@ -1,0 +1,5 @@
+"""The limits on one document, wherever it comes from."""
+
+MAX_DOCUMENT_BYTES = 16 * 1024 * 1024
+MAX_NAME_CHARACTERS = 1000
+MAX_TERM_COUNT = 2**31 - 1

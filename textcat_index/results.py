@@ -1,0 +1,97 @@
+"""What the index answers with. Field names are also the commands' JSON keys."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from textcat_index.document import Content
+
+Reason = Literal["empty_index", "no_known_terms", "low_confidence"]
+
+
+@dataclass(frozen=True, slots=True)
+class TermContribution:
+    """One of the user's own words, and what it adds to the best label's score."""
+
+    text: str
+    contribution: float
+
+
+@dataclass(frozen=True, slots=True)
+class Neighbour:
+    id: str
+    labels: tuple[str, ...]
+    similarity: float
+
+
+@dataclass(frozen=True, slots=True)
+class Evidence:
+    """Why the best label scored as it did: `base` and the contributions add up to its score."""
+
+    base: float
+    terms: tuple[TermContribution, ...]
+    neighbours: tuple[Neighbour, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Prediction:
+    """An answer. Where there is none, `label` is None and `reason` says why."""
+
+    label: str | None
+    labels: tuple[str, ...]
+    confidence: float | None
+    scores: dict[str, float]
+    reason: Reason | None = None
+    evidence: Evidence | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Hit:
+    id: str
+    labels: tuple[str, ...]
+    score: float
+    text: Content
+
+
+@dataclass(frozen=True, slots=True)
+class Posting:
+    term: str
+    id: str
+    labels: tuple[str, ...]
+    count: int
+    weight: float
+
+
+@dataclass(slots=True)
+class AddSummary:
+    """What became of the documents given."""
+
+    added: int = 0
+    relabelled: int = 0
+    replaced: int = 0
+    unchanged: int = 0
+    skipped: int = 0
+
+
+@dataclass(frozen=True, slots=True)
+class LabelDescription:
+    """A class. `tightness` is its centroid's length; squared, the mean similarity of its documents."""
+
+    label: str
+    documents: int
+    tightness: float
+    top_terms: tuple[str, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Info:
+    documents: int
+    labels: int
+    terms: int
+    postings: int
+    fitted: bool
+    fit_due: bool
+    language: str
+    stemmer: str
+    stop_words: int
+    multi_label: bool
+    format_version: int
