@@ -1,0 +1,1 @@
+"""What terms does a text become?"""

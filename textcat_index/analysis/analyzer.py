@@ -1,0 +1,100 @@
+"""From texts to terms and their counts, under one index's settings."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from textcat_index.analysis.stemmers import Stem, stemmer
+from textcat_index.analysis.words import words, written_words
+from textcat_index.document import Content
+from textcat_index.rows import Array, Rows, offsets_of
+from textcat_index.settings import Settings
+
+MAX_WORD_CHARACTERS = 64
+# Below this, plain Python is done before the compiled tokeniser has been imported.
+BULK_CHARACTERS = 1_000_000
+_PROBE = "generously running ponies skies universities Häuser chevaux hablando книгами किताबें"
+
+
+@dataclass(frozen=True, slots=True)
+class Analysed:
+    """A batch of documents as positions in `terms`, the batch's own vocabulary.
+
+    Each row of `counts` lists a document's terms in order of first appearance. `sequence` holds every
+    token, document `i` from `sequence_offsets[i]`; a mapping of counts has no order and so no tokens.
+    """
+
+    terms: list[str]
+    counts: Rows
+    sequence: Array
+    sequence_offsets: Array
+
+
+class Analyzer:
+    def __init__(self, settings: Settings) -> None:
+        self.settings = settings
+        self._stop_words = frozenset(settings.stop_words)
+
+    @cached_property
+    def _stem(self) -> Stem:
+        return stemmer(self.settings.stemmer, self.settings.language)
+
+    def terms_of_words(self, distinct_words: list[str]) -> list[str]:
+        """Each normalised word's term, or "" for a stop word."""
+        cut = [word[:MAX_WORD_CHARACTERS] for word in distinct_words]
+        # Some stemmers reduce a short word to nothing.
+        terms = [stem or word for stem, word in zip(self._stem(cut), cut, strict=True)]
+        if not self._stop_words:
+            return terms
+        return ["" if word in self._stop_words else term for word, term in zip(cut, terms, strict=True)]
+
+    def tokens(self, text: str) -> list[str]:
+        """The terms that a text becomes, in order."""
+        return self._tokens_of([words(text)])[0]
+
+    def spellings(self, content: Content) -> dict[str, str]:
+        """For each term of a text, the first word that gave it, as the user wrote it."""
+        if not isinstance(content, str):
+            return {term: term for term in content}
+        normalised = list(dict.fromkeys(words(content)))
+        written = {}
+        for word in reversed(dict.fromkeys(written_words(content))):
+            written[" ".join(words(word))] = word
+        pairs = zip(reversed(self.terms_of_words(normalised)), reversed(normalised), strict=True)
+        return {term: written.get(word, word) for term, word in pairs if term}
+
+    def probe(self) -> str:
+        """Stored in the index, so that a stemmer whose rules have changed since is noticed."""
+        return " ".join(self.tokens(_PROBE))
+
+    def analyse(self, contents: Sequence[Content]) -> Analysed:
+        texts = [content for content in contents if isinstance(content, str)]
+        if len(texts) == len(contents) and sum(map(len, texts)) >= BULK_CHARACTERS:
+            from textcat_index.analysis.bulk import analyse_texts
+
+            return Analysed(*analyse_texts(texts, self.terms_of_words))
+        tokens = self._tokens_of([words(content) if isinstance(content, str) else [] for content in contents])
+        counted = [
+            Counter(sequence) if isinstance(content, str) else content
+            for content, sequence in zip(contents, tokens, strict=True)
+        ]
+        positions: dict[str, int] = {}
+        columns = [positions.setdefault(term, len(positions)) for counts in counted for term in counts]
+        return Analysed(
+            terms=list(positions),
+            counts=Rows.from_sizes(
+                [len(counts) for counts in counted],
+                np.array(columns, np.int32),
+                np.array([count for counts in counted for count in counts.values()], np.int32),
+            ),
+            sequence=np.array([positions[term] for sequence in tokens for term in sequence], np.int32),
+            sequence_offsets=offsets_of([len(sequence) for sequence in tokens]),
+        )
+
+    def _tokens_of(self, word_lists: list[list[str]]) -> list[list[str]]:
+        distinct = list(set().union(*word_lists))
+        term_of = dict(zip(distinct, self.terms_of_words(distinct), strict=True)).__getitem__
+        return [list(filter(None, map(term_of, word_list))) for word_list in word_lists]

@@ -1,0 +1,60 @@
+"""Cutting a text into normalised words, in any script."""
+
+import unicodedata
+from functools import cache
+from types import SimpleNamespace
+
+# Lower-cases ASCII letters and turns the rest of ASCII, digits apart, into spaces.
+ASCII_WORD_BYTES = bytes(
+    byte if byte > 127 else ord(chr(byte).lower()) if chr(byte).isalnum() else 32 for byte in range(256)
+)
+
+
+@cache
+def _patterns() -> SimpleNamespace:
+    # Compiled on first use: ASCII texts never need them. The standard `re` would cut words at their marks.
+    import regex
+
+    scripts = r"\p{Han}\p{Hiragana}\p{Katakana}ー\p{Thai}\p{Khmer}\p{Lao}\p{Myanmar}"
+    unspaced = rf"[[{scripts}]&&[\p{{L}}\p{{Nl}}]][\p{{M}}]*"
+    spaced = rf"[[\p{{L}}\p{{N}}]--[[{scripts}]&&[\p{{L}}\p{{Nl}}]]]"
+    emoji = r"\p{Regional_Indicator}{1,2}|\p{Extended_Pictographic}"
+    return SimpleNamespace(
+        character=regex.compile(unspaced, regex.V1),
+        word=regex.compile(rf"((?:{unspaced})+)|({spaced}[{spaced}\p{{M}}]*|{emoji})", regex.V1),
+        # Soft hyphens, joiners and the like, but not the zero-width space, which parts words.
+        # Folding the case of İ leaves a dot above the i.
+        invisible=regex.compile(r"[\p{Default_Ignorable_Code_Point}--\u200b]|(?<=i)\u0307", regex.V1),
+    )
+
+
+def normalise(text: str) -> str:
+    """One form for all the cases, widths and compositions of a text."""
+    if text.isascii():
+        return text.lower()
+    folded = unicodedata.normalize("NFKC", text).casefold()
+    return unicodedata.normalize("NFKC", _patterns().invisible.sub("", folded))
+
+
+def words(text: str) -> list[str]:
+    """The normalised words of a text, in order. Unspaced scripts give characters and their pairs."""
+    if text.isascii():
+        return text.encode().translate(ASCII_WORD_BYTES).decode().split()
+    return written_words(normalise(text))
+
+
+def written_words(text: str) -> list[str]:
+    """The words of a text as they stand in it."""
+    patterns = _patterns()
+    found = []
+    for unspaced_run, word in patterns.word.findall(text):
+        if word:
+            found.append(word)
+            continue
+        previous = ""
+        for character in patterns.character.findall(unspaced_run):
+            if previous:
+                found.append(previous + character)
+            found.append(character)
+            previous = character
+    return found
