@@ -1,0 +1,1 @@
+"""The `textcat` command. Its commands parse, call the library and print."""

@@ -1,0 +1,31 @@
+"""The three ways in which a command opens an index."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from textcat_index import Index
+from textcat_index.cli.progress import ProgressBar
+from textcat_index.notices import Progress
+
+
+def reading(database: str, *, progress: Progress | None = None) -> Index:
+    return Index(database, create=False, readonly=True, progress=progress)
+
+
+@contextmanager
+def editing(database: str) -> Iterator[Index]:
+    with ProgressBar() as progress, Index(database, create=False, progress=progress) as index:
+        yield index
+
+
+@contextmanager
+def creating(database: str, *, progress: Progress | None = None, **settings: Any) -> Iterator[Index]:
+    """Open the index or create it. A file that was created for work that then fails is deleted."""
+    index = Index(database, progress=progress, **settings)
+    try:
+        yield index
+    except BaseException:
+        index.abandon()
+        raise
+    index.close()

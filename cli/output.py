@@ -1,0 +1,108 @@
+"""Printing results: JSON, tables for a terminal, and tab-separated lines for a pipe."""
+
+import json
+import sys
+from collections.abc import Iterable, Sequence
+from dataclasses import asdict, dataclass, is_dataclass
+from itertools import islice
+from typing import TYPE_CHECKING, Any
+
+from textcat_index.cli.escaping import UNPRINTABLE, printable
+
+if TYPE_CHECKING:
+    from rich.console import Console
+
+# A table is laid out whole before it is drawn, so a long one goes in pieces.
+_ROWS_PER_TABLE = 500
+
+
+@dataclass(frozen=True)
+class Column:
+    """On a narrow terminal, a `prose` column is cut short and the others wrap."""
+
+    title: str
+    numeric: bool = False
+    prose: bool = False
+    style: str = ""
+
+
+def on_terminal() -> bool:
+    return sys.stdout.isatty()
+
+
+def print_json(record: Any) -> None:
+    """Print a mapping or a dataclass as one line."""
+    ascii_only = (sys.stdout.encoding or "").lower() != "utf-8"
+    line = json.dumps(record, ensure_ascii=ascii_only, default=_json_form)
+    print(UNPRINTABLE.sub(lambda found: f"\\u{ord(found[0]):04x}", line))
+
+
+def _json_form(value: Any) -> Any:
+    return asdict(value) if is_dataclass(value) and not isinstance(value, type) else dict(value)
+
+
+def print_line(*cells: str) -> None:
+    """Print a sentence, or cells with tabs between them."""
+    print("\t".join(map(printable, cells)))
+
+
+def print_table(columns: Sequence[Column], rows: Iterable[Sequence[str]]) -> None:
+    """Print a table on a terminal, and its rows alone, separated by tabs, anywhere else."""
+    if not on_terminal():
+        for row in rows:
+            print_line(*row)
+        return
+    remaining = iter(rows)
+    while piece := list(islice(remaining, _ROWS_PER_TABLE)):
+        _draw_table(columns, piece)
+
+
+def print_fields(fields: Iterable[tuple[str, str]]) -> None:
+    """Print names with their values, a pair a line."""
+    print_table([Column("", style="bold"), Column("")], fields)
+
+
+def console() -> "Console":
+    """A console for standard output that finds no markup in what it prints."""
+    from rich.console import Console
+
+    class ResultConsole(Console):
+        def on_broken_pipe(self) -> None:
+            raise BrokenPipeError
+
+    return ResultConsole(markup=False, emoji=False, highlight=False)
+
+
+def _draw_table(columns: Sequence[Column], rows: list[Sequence[str]]) -> None:
+    from rich import box
+    from rich.cells import cell_len
+    from rich.table import Table
+    from rich.text import Text
+
+    cells = [[printable(cell) for cell in row] for row in rows]
+    screen = console()
+    table = Table(
+        box=box.SIMPLE_HEAD,
+        show_edge=False,
+        pad_edge=False,
+        show_header=any(column.title for column in columns),
+    )
+    widths = [
+        max(cell_len(column.title), *(cell_len(row[place]) for row in cells))
+        for place, column in enumerate(columns)
+    ]
+    taken = sum(width for column, width in zip(columns, widths, strict=True) if not column.prose)
+    spare = screen.width - taken - 3 * (len(columns) - 1)
+    prose_width = max(spare // max(sum(column.prose for column in columns), 1), screen.width // 5)
+    for column in columns:
+        table.add_column(
+            Text(printable(column.title)),
+            justify="right" if column.numeric else "left",
+            style=column.style,
+            no_wrap=column.prose or column.numeric,
+            overflow="ellipsis" if column.prose else "fold",
+            max_width=prose_width if column.prose else None,
+        )
+    for row in cells:
+        table.add_row(*map(Text, row))
+    screen.print(table)
