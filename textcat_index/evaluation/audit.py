@@ -1,0 +1,129 @@
+"""Finding labels that are probably wrong, by models that have not seen the documents they judge."""
+
+from collections import Counter, defaultdict
+from dataclasses import dataclass
+from heapq import nsmallest
+
+import numpy as np
+
+from textcat_index.analysis.analyzer import Analyzer
+from textcat_index.corpus import Corpus
+from textcat_index.evaluation.learner import Learner, Scored
+from textcat_index.evaluation.protocols import DEFAULT_FOLDS, checked_whole, folds_of
+from textcat_index.evaluation.results import Suspect
+from textcat_index.evaluation.splits import copy_groups
+from textcat_index.methods.options import MethodOptions
+from textcat_index.notices import Progress, no_progress, notices
+from textcat_index.rows import Array
+
+_STAGE = "Auditing"
+_CONFLICTS_NAMED = 20
+
+# Positions in `Corpus.labels`, ascending.
+_Labelling = tuple[int, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class _Doubt:
+    document: int
+    score: float
+    spurious: int | None
+    missing: int | None
+    suggestion: _Labelling
+    conflicts: tuple[int, ...] = ()
+
+
+def audit(
+    corpus: Corpus, analyzer: Analyzer, *, limit: int = 50, seed: int = 0, progress: Progress = no_progress
+) -> list[Suspect]:
+    """The most suspect documents: copies whose labels disagree, then labels that a model disputes."""
+    limit, seed = checked_whole("limit", limit, 1), checked_whole("seed", seed, 0)
+    if not corpus.labels:
+        return []
+    groups = copy_groups(corpus.ids, corpus.contents)
+    labellings = [tuple(sorted(corpus.memberships.row(n)[0].tolist())) for n in range(len(groups))]
+    doubts: list[_Doubt] = []
+    support = np.zeros(len(groups))
+    if groups.max() > 0:
+        learner, splits = Learner(corpus, analyzer), folds_of(corpus, groups, DEFAULT_FOLDS, seed)
+        progress(_STAGE, 0, len(splits))
+        for done, split in enumerate(splits, 1):
+            for scored in learner.scored(MethodOptions.of("linear"), split):
+                is_held = corpus.memberships.take(scored.documents).dense(len(corpus.labels)).astype(bool)
+                support[scored.documents] = ((scored.scores - 0.5) * is_held).sum(axis=1)
+                doubts += _disputed(scored, is_held, analyzer.settings.multi_label)
+            progress(_STAGE, done, len(splits))
+
+    disagreeing = _disagreeing_copies(groups, labellings)
+    conflicts = [doubt for copies in disagreeing for doubt in _outvoted(copies, labellings, support, corpus)]
+    if len(conflicts) > limit:
+        notices.warning(
+            f"{len(conflicts):,} documents disagree with copies of their text. Raise the limit for all."
+        )
+    # One suggestion for each text: the copy that won its vote is not then told to change as well.
+    settled = set().union(*disagreeing)
+    doubts = conflicts + [doubt for doubt in doubts if doubt.document not in settled]
+    worst = nsmallest(limit, doubts, key=lambda d: (not d.conflicts, -d.score, corpus.ids[d.document]))
+    return [_suspect(doubt, labellings[doubt.document], corpus) for doubt in worst]
+
+
+def _disputed(scored: Scored, is_held: Array, multi_label: bool) -> list[_Doubt]:
+    if not scored.calibrated:
+        return []
+    doubts = []
+    for row in np.flatnonzero((scored.chosen != is_held).any(axis=1) & (scored.best >= 0)):
+        held, chosen, probabilities = is_held[row], scored.chosen[row], scored.scores[row]
+        spurious = min(np.flatnonzero(held & ~chosen).tolist(), key=probabilities.__getitem__, default=None)
+        missing = max(np.flatnonzero(chosen & ~held).tolist(), key=probabilities.__getitem__, default=None)
+        against = 1.0 if missing is None else probabilities[missing]
+        in_favour = 0.0 if spurious is None else probabilities[spurious]
+        suggestion = tuple(sorted({*np.flatnonzero(held).tolist(), missing} - {spurious, None}))
+        doubts.append(
+            _Doubt(int(scored.documents[row]), float(against - in_favour), spurious, missing, suggestion)
+        )
+    return doubts
+
+
+def _disagreeing_copies(groups: Array, labellings: list[_Labelling]) -> list[list[int]]:
+    copies = defaultdict(list)
+    for document in np.flatnonzero(np.bincount(groups)[groups] > 1).tolist():
+        copies[groups[document]].append(document)
+    return [group for group in copies.values() if len({labellings[document] for document in group}) > 1]
+
+
+def _outvoted(
+    copies: list[int], labellings: list[_Labelling], support: Array, corpus: Corpus
+) -> list[_Doubt]:
+    """The copies whose labels lose: to those of more copies or, in a tie, to those that the model prefers."""
+    copies = sorted(copies, key=corpus.ids.__getitem__)
+    votes = Counter(labellings[document] for document in copies)
+    winner = labellings[max(copies, key=lambda document: (votes[labellings[document]], support[document]))]
+    rivals = {
+        labelling: tuple(other for other in copies if labellings[other] != labelling)[:_CONFLICTS_NAMED]
+        for labelling in votes
+    }
+    return [
+        _Doubt(
+            document,
+            score=1.0,
+            spurious=min(set(labellings[document]) - set(winner), default=None),
+            missing=min(set(winner) - set(labellings[document]), default=None),
+            suggestion=winner,
+            conflicts=rivals[labellings[document]],
+        )
+        for document in copies
+        if labellings[document] != winner
+    ]
+
+
+def _suspect(doubt: _Doubt, labelling: _Labelling, corpus: Corpus) -> Suspect:
+    return Suspect(
+        id=corpus.ids[doubt.document],
+        label=None if doubt.spurious is None else corpus.labels[doubt.spurious],
+        suggested=None if doubt.missing is None else corpus.labels[doubt.missing],
+        score=doubt.score,
+        labels=tuple(corpus.labels[column] for column in labelling),
+        suggested_labels=tuple(corpus.labels[column] for column in doubt.suggestion),
+        conflicts=tuple(corpus.ids[other] for other in doubt.conflicts),
+        text=corpus.contents[doubt.document],
+    )

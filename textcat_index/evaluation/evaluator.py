@@ -1,0 +1,123 @@
+"""Evaluating methods on the same splits of a corpus."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from textcat_index.analysis.analyzer import Analyzer
+from textcat_index.corpus import Corpus
+from textcat_index.errors import UsageError
+from textcat_index.evaluation import metrics
+from textcat_index.evaluation.answers import Answers
+from textcat_index.evaluation.display import excerpt
+from textcat_index.evaluation.learner import Learner
+from textcat_index.evaluation.protocols import Plan, TestSource, plan
+from textcat_index.evaluation.results import Evaluation, Mistake
+from textcat_index.evaluation.significance import paired_t_test
+from textcat_index.methods.options import OPTIONS_OF, MethodOptions
+from textcat_index.notices import Progress, no_progress
+
+MISTAKES_KEPT = 25
+
+
+def evaluate(
+    corpus: Corpus,
+    analyzer: Analyzer,
+    *,
+    test: TestSource | None = None,
+    folds: int | None = None,
+    holdout: float | None = None,
+    repeats: int | None = None,
+    methods: Sequence[str] = ("linear",),
+    k: int | None = None,
+    vote: str | None = None,
+    rule: str | None = None,
+    weighting: str | None = None,
+    seed: int = 0,
+    progress: Progress = no_progress,
+) -> list[Evaluation]:
+    """An evaluation for each method. An option applies to those of the methods that take it."""
+    chosen = _options_of(methods, {"k": k, "vote": vote, "rule": rule, "weighting": weighting})
+    multi_label = analyzer.settings.multi_label
+    planned = plan(
+        corpus, multi_label=multi_label, test=test, folds=folds, holdout=holdout, repeats=repeats, seed=seed
+    )
+    learner = Learner(planned.corpus, analyzer)
+    evaluations = []
+    for options in chosen:
+        stage = f"Evaluating {options.method}"
+        progress(stage, 0, len(planned.splits))
+        by_split = []
+        for split in planned.splits:
+            by_split.append(Answers.of(learner.scored(options, split), planned.corpus.memberships))
+            progress(stage, len(by_split), len(planned.splits))
+        evaluations.append(_summary(options, planned, by_split, multi_label))
+    return [_compared(one, evaluations) for one in evaluations] if len(planned.splits) > 1 else evaluations
+
+
+def _options_of(methods: Sequence[str], options: dict[str, Any]) -> list[MethodOptions]:
+    if not methods:
+        raise UsageError(f"Name at least one method: {', '.join(OPTIONS_OF)}.")
+    given = {name: value for name, value in options.items() if value is not None}
+    names = dict.fromkeys(MethodOptions.of(method).method for method in methods)
+    for option in given:
+        if not any(option in OPTIONS_OF[name] for name in names):
+            takers = [name for name, taken in OPTIONS_OF.items() if option in taken]
+            raise UsageError(f"{option} is an option of {', '.join(takers)}, not of {', '.join(names)}.")
+    return [
+        MethodOptions.of(name, **{option: given[option] for option in OPTIONS_OF[name] if option in given})
+        for name in names
+    ]
+
+
+def _summary(options: MethodOptions, planned: Plan, by_split: list[Answers], multi_label: bool) -> Evaluation:
+    answers, labels = Answers.stack(by_split), planned.corpus.labels
+    classes = metrics.class_figures(answers.truth, answers.chosen, labels)
+    calibration = metrics.calibration(answers.confidence, answers.best_is_right)
+    return Evaluation(
+        method=options.method,
+        options={name: getattr(options, name) for name in OPTIONS_OF[options.method]},
+        protocol=planned.protocol,
+        multi_label=multi_label,
+        documents=len(answers.documents),
+        accuracy=float(answers.is_right.mean()),
+        micro_f1=metrics.micro_f1(classes),
+        macro_f1=metrics.macro_f1(classes),
+        coverage=float((answers.chosen.sizes > 0).mean()),
+        calibration_error=metrics.calibration_error(calibration),
+        split_accuracies=tuple(float(part.is_right.mean()) for part in by_split),
+        comparisons={},
+        classes=classes,
+        confusions=metrics.confusions(answers.truth, answers.chosen, labels),
+        thresholds=metrics.thresholds(answers.confidence, answers.is_right),
+        calibration=calibration,
+        mistakes=_most_confident_mistakes(answers, planned.corpus),
+    )
+
+
+def _most_confident_mistakes(answers: Answers, corpus: Corpus) -> tuple[Mistake, ...]:
+    """Answers whose best label is wrong, by confidence or, without one, by that label's lead."""
+    wrong = np.flatnonzero(~answers.best_is_right & (answers.chosen.sizes > 0))
+    mistakes: dict[int, Mistake] = {}
+    for row in wrong[np.lexsort((-answers.lead[wrong], -np.nan_to_num(answers.confidence[wrong])))]:
+        document, confidence = int(answers.documents[row]), float(answers.confidence[row])
+        mistake = Mistake(
+            id=corpus.ids[document],
+            labels=tuple(corpus.labels[column] for column in answers.truth.row(row)[0]),
+            predicted=tuple(corpus.labels[column] for column in answers.chosen.row(row)[0]),
+            confidence=None if np.isnan(confidence) else confidence,
+            text=excerpt(corpus.contents[document]),
+        )
+        # Repeated hold-outs answer a document more than once.
+        mistakes.setdefault(document, mistake)
+        if len(mistakes) == MISTAKES_KEPT:
+            break
+    return tuple(mistakes.values())
+
+
+def _compared(one: Evaluation, evaluations: list[Evaluation]) -> Evaluation:
+    others = [other for other in evaluations if other is not one]
+    tests = {other.method: paired_t_test(one.split_accuracies, other.split_accuracies) for other in others}
+    return replace(one, comparisons=tests)

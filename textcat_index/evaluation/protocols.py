@@ -1,0 +1,152 @@
+"""The three ways to hold documents out (folds, repeated hold-outs, a test source), checked and planned."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from numbers import Integral, Real
+
+import numpy as np
+
+from textcat_index.corpus import Corpus
+from textcat_index.document import Content, Document, Labels
+from textcat_index.errors import InputError, TextcatError, UsageError
+from textcat_index.evaluation.splits import Split, copy_groups, stratified_folds, stratified_holdouts
+from textcat_index.notices import notices, plural
+from textcat_index.rows import Array, Rows
+
+TestSource = Iterable[Document | tuple[Content, Labels]]
+
+DEFAULT_FOLDS = 5
+_LABELS_NAMED = 10
+
+
+@dataclass(frozen=True, slots=True)
+class Plan:
+    """`corpus` holds the documents of both sides; `protocol` says in words how they were split."""
+
+    corpus: Corpus
+    splits: list[Split]
+    protocol: str
+
+
+def plan(
+    corpus: Corpus,
+    *,
+    multi_label: bool,
+    test: TestSource | None,
+    folds: int | None,
+    holdout: float | None,
+    repeats: int | None,
+    seed: int,
+) -> Plan:
+    given = [
+        name for name, value in (("test", test), ("folds", folds), ("holdout", holdout)) if value is not None
+    ]
+    if len(given) > 1:
+        raise UsageError(f"Give only one of {' and '.join(given)}: each says which documents are held out.")
+    if repeats is not None and holdout is None:
+        raise UsageError("repeats counts hold-outs: give holdout too, such as 0.2.")
+    if holdout is not None and not (isinstance(holdout, Real) and 0 < holdout < 1):
+        raise UsageError(f"holdout is a share between 0 and 1, such as 0.2, not {holdout!r}.")
+    folds = checked_whole("folds", DEFAULT_FOLDS if folds is None else folds, 2)
+    repeats = checked_whole("repeats", 1 if repeats is None else repeats, 1)
+    seed = checked_whole("seed", seed, 0)
+    if not corpus.labels:
+        raise TextcatError(
+            "The index holds no labelled documents, so there is nothing to evaluate. Add some."
+        )
+    if test is not None:
+        return _with_test_source(corpus, _test_documents(test, multi_label))
+
+    groups = copy_groups(corpus.ids, corpus.contents)
+    if groups.max() == 0:
+        raise TextcatError("Holding a text out takes at least two different texts. Add more documents.")
+    if holdout is None:
+        splits = folds_of(corpus, groups, folds, seed)
+        return Plan(corpus, splits, f"{len(splits)}-fold cross-validation")
+    splits = stratified_holdouts(groups, corpus.memberships, holdout, repeats, seed)
+    _name_lone_classes(corpus, groups)
+    return Plan(corpus, splits, f"{plural(repeats, 'hold-out')} of {holdout * 100:g}%")
+
+
+def folds_of(corpus: Corpus, groups: Array, folds: int, seed: int) -> list[Split]:
+    distinct = int(groups.max()) + 1
+    if distinct < folds:
+        notices.warning(f"With only {distinct} different texts there are {distinct} folds, not {folds}.")
+    _name_lone_classes(corpus, groups)
+    return stratified_folds(groups, corpus.memberships, min(folds, distinct), seed)
+
+
+def checked_whole(name: str, value: object, least: int) -> int:
+    if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < least:
+        raise UsageError(f"{name} must be a whole number, {least} or more, not {value!r}.")
+    return int(value)
+
+
+def _name_lone_classes(corpus: Corpus, groups: Array) -> None:
+    width = len(corpus.labels)
+    pairs = np.unique(groups[corpus.memberships.row_of_entries()] * width + corpus.memberships.columns)
+    lone = [corpus.labels[column] for column in np.flatnonzero(np.bincount(pairs % width) == 1)]
+    if lone:
+        notices.warning(
+            f"Only one text is labelled {_listed(lone)}. While it is held out its label cannot be learnt, "
+            "so it is answered wrongly. Add more examples."
+        )
+
+
+def _test_documents(test: TestSource, multi_label: bool) -> list[Document]:
+    if isinstance(test, str | bytes) or not isinstance(test, Iterable):
+        raise UsageError(
+            "test takes documents or (text, label) pairs. For a file, pass read_documents(path)."
+        )
+    documents = []
+    for number, item in enumerate(test, 1):
+        if isinstance(item, tuple | list) and len(item) == 2:
+            item = Document(*item)
+        if not isinstance(item, Document):
+            raise InputError(f"Test item {number} is neither a Document nor a (text, label) pair.")
+        if len(item.labels) != 1 and not multi_label:
+            raise InputError(
+                f"{item.origin or f'Test document {number}'} has {plural(len(item.labels), 'label')}. "
+                "Each needs exactly one, since the index is not multi-label."
+            )
+        documents.append(item)
+    if not documents:
+        raise InputError("The test source holds no documents.")
+    return documents
+
+
+def _with_test_source(corpus: Corpus, documents: list[Document]) -> Plan:
+    labels = sorted(set(corpus.labels).union(*(document.labels for document in documents)))
+    column_of = {label: column for column, label in enumerate(labels)}
+    moved = np.array([column_of[label] for label in corpus.labels])
+    joined = Corpus(
+        corpus.ids + [document.id or document.origin or str(n) for n, document in enumerate(documents, 1)],
+        corpus.contents + [document.text for document in documents],
+        labels,
+        Rows.stack(
+            [
+                corpus.memberships.with_columns(moved[corpus.memberships.columns]),
+                Rows.from_lists([sorted(map(column_of.__getitem__, d.labels)) for d in documents]),
+            ]
+        ),
+    )
+    stored = len(corpus.ids)
+    groups = copy_groups(joined.ids, joined.contents)
+    training = np.flatnonzero(~np.isin(groups[:stored], groups[stored:]))
+    if not len(training):
+        raise TextcatError(
+            "Every text of the index is in the test source too, which leaves nothing to learn from. "
+            "Test on other documents, or give no test source and cross-validate."
+        )
+    if copies := stored - len(training):
+        notices.warning(f"Left out of training as copies of test texts: {plural(copies, 'stored document')}.")
+    if unknown := sorted(set(labels).difference(corpus.labels)):
+        notices.warning(
+            f"No stored document is labelled {_listed(unknown)}, so such test documents count as wrong."
+        )
+    return Plan(joined, [Split(training, np.arange(stored, len(joined.ids)))], "test source")
+
+
+def _listed(labels: Sequence[str]) -> str:
+    named = " or ".join(map(repr, labels[:_LABELS_NAMED]))
+    return named if len(labels) <= _LABELS_NAMED else f"{named} (and {len(labels) - _LABELS_NAMED:,} more)"

@@ -1,0 +1,60 @@
+"""Whether one method is really ahead of another: the two tests that Han and Karypis use."""
+
+import math
+import statistics
+from collections.abc import Iterable
+
+from textcat_index.errors import UsageError
+from textcat_index.evaluation.results import SignTest, TTest
+
+SIGNIFICANCE_LEVEL = 0.05
+# Differences of accuracies that are equal as fractions need not be equal as floats.
+_DIGITS = 12
+
+
+def paired_t_test(first: Iterable[float], second: Iterable[float]) -> TTest:
+    """Compare two methods' accuracies on the same splits of one data set. Positive favours the first.
+
+    >>> round(paired_t_test([0.91, 0.92, 0.93], [0.90, 0.90, 0.90]).t, 2)
+    3.46
+    """
+    differences = _differences(first, second)
+    if len(differences) < 2:
+        raise UsageError("A paired t test needs results from at least two splits.")
+    mean, deviation = statistics.fmean(differences), statistics.stdev(differences)
+    if deviation == 0:
+        return TTest(mean, None, None) if mean else TTest(0.0, 0.0, 1.0)
+
+    from scipy.special import stdtr
+
+    t = mean * math.sqrt(len(differences)) / deviation
+    return TTest(mean, t, 2 * float(stdtr(len(differences) - 1, -abs(t))))
+
+
+def sign_test(first: Iterable[float], second: Iterable[float]) -> SignTest:
+    """Compare two methods across data sets by counting wins: z = (wins - losses) / sqrt(wins + losses).
+
+    >>> sign_test([0.9, 0.8, 0.7, 0.6, 0.5], [0.8, 0.7, 0.6, 0.5, 0.5]).z
+    2.0
+    """
+    differences = _differences(first, second)
+    wins = sum(difference > 0 for difference in differences)
+    losses = sum(difference < 0 for difference in differences)
+    z = (wins - losses) / math.sqrt(wins + losses) if wins + losses else 0.0
+    return SignTest(wins, losses, len(differences) - wins - losses, z, math.erfc(abs(z) / math.sqrt(2)))
+
+
+def verdict(test: TTest) -> str:
+    """The first method is "better", "worse" or "alike"."""
+    if test.p is None or test.p >= SIGNIFICANCE_LEVEL:
+        return "alike"
+    return "better" if test.difference > 0 else "worse"
+
+
+def _differences(first: Iterable[float], second: Iterable[float]) -> list[float]:
+    first, second = list(first), list(second)
+    if len(first) != len(second):
+        raise UsageError(f"The results must come in pairs, but there are {len(first)} and {len(second)}.")
+    if not all(map(math.isfinite, first + second)):
+        raise UsageError("The results must be finite numbers.")
+    return [round(float(one - other), _DIGITS) for one, other in zip(first, second, strict=True)]
