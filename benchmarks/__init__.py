@@ -1,0 +1,1 @@
+"""Benchmarks beside other tools. Run each as `python -m benchmarks.NAME DATA`."""

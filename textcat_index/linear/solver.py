@@ -1,0 +1,137 @@
+"""Dual coordinate descent for the squared hinge loss (Hsieh et al. 2008), one class against the rest.
+
+Classes do not depend on each other, so they are solved in groups: that bounds the memory, and gives
+each core its own work with a result that the number of cores cannot change.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from textcat_index.kernels import kernel
+from textcat_index.linear.lanes import LANES, aligned_table, gather, scatter
+from textcat_index.linear.matrix import UNIT
+from textcat_index.linear.model import BIAS, COST
+from textcat_index.rows import Array, Rows
+
+POSITIVE = 1.0
+BIAS_RATE = 0.0
+
+
+@dataclass(frozen=True, slots=True)
+class Problem:
+    """`vectors` are in multiples of `UNIT`, and `lengths` are their squared lengths."""
+
+    vectors: Rows
+    lengths: Array
+    features: int
+    memberships: Rows
+
+
+def class_groups(classes: int) -> list[range]:
+    count = -(-classes // LANES)
+    return [range(classes * part // count, classes * (part + 1) // count) for part in range(count)]
+
+
+class Solver:
+    """The weights and signed alphas of one group of classes, each class in a lane."""
+
+    def __init__(self, problem: Problem, group: range) -> None:
+        self._problem = problem
+        self._group = group
+        self.weights = aligned_table(problem.features)
+        self.alphas = np.zeros((len(problem.lengths), LANES), np.float32)
+        self.biases = np.full(LANES, BIAS, np.float32)
+        lanes = problem.memberships.columns - group.start
+        own = (lanes >= 0) & (lanes < len(group))
+        self._members = np.zeros(self.alphas.shape, bool)
+        self._members[problem.memberships.row_of_entries()[own], lanes[own]] = True
+        self._costs = np.full(LANES, COST * POSITIVE)
+
+    def resume(self, alphas: Rows, order: Array) -> None:
+        """Start from the alphas that another solver of this group reached."""
+        self.alphas = alphas.dense(LANES)
+        self.biases += BIAS_RATE * self.alphas[order].sum(axis=0)
+        _add_documents(*self._arrays(), order, self.alphas, self.weights)
+
+    def sweep(self, order: Array) -> None:
+        """Take a step on each document in turn."""
+        state = self.alphas, self.weights, self.biases
+        _sweep(
+            *self._arrays(),
+            self._problem.lengths,
+            self._members,
+            len(self._group),
+            order,
+            *state,
+            self._costs,
+            COST,
+            BIAS_RATE,
+        )
+
+    def margins(self, documents: Array) -> Array:
+        return (_products(*self._arrays(), documents, self.weights) * UNIT + self.biases)[
+            :, : len(self._group)
+        ]
+
+    def _arrays(self) -> tuple[Array, Array, Array]:
+        vectors = self._problem.vectors
+        return vectors.offsets, vectors.columns, vectors.values
+
+
+@kernel
+def _sweep(
+    offsets: Array,
+    columns: Array,
+    values: Array,
+    lengths: Array,
+    members: Array,
+    classes: int,
+    order: Array,
+    alphas: Array,
+    weights: Array,
+    biases: Array,
+    member_costs: Array,
+    cost: float,
+    bias_rate: float,
+) -> None:
+    lanes = np.zeros(LANES, np.float32)
+    for document in order:
+        start, stop = offsets[document], offsets[document + 1]
+        gather(weights, columns, values, lanes, start, stop)
+        moved = False
+        for lane in range(classes):
+            sign = 1.0 if members[document, lane] else -1.0
+            ridge = 0.5 / (member_costs[lane] if members[document, lane] else cost)
+            before = alphas[document, lane]
+            slope = sign - (lanes[lane] * UNIT + biases[lane]) - ridge * before
+            after = sign * max(sign * (before + slope / (lengths[document] + bias_rate + ridge)), 0.0)
+            alphas[document, lane] = after
+            lanes[lane] = (after - before) * UNIT
+            biases[lane] += (after - before) * bias_rate
+            moved |= after != before
+        if moved:
+            scatter(weights, columns, values, lanes, start, stop)
+
+
+@kernel
+def _add_documents(
+    offsets: Array, columns: Array, values: Array, order: Array, alphas: Array, weights: Array
+) -> None:
+    lanes = np.zeros(LANES, np.float32)
+    for document in order:
+        supports = False
+        for lane in range(LANES):
+            lanes[lane] = alphas[document, lane] * UNIT
+            supports |= lanes[lane] != 0
+        if supports:
+            scatter(weights, columns, values, lanes, offsets[document], offsets[document + 1])
+
+
+@kernel
+def _products(offsets: Array, columns: Array, values: Array, documents: Array, weights: Array) -> Array:
+    products = np.zeros((len(documents), LANES), np.float32)
+    for place in range(len(documents)):
+        document = documents[place]
+        gather(weights, columns, values, products[place], offsets[document], offsets[document + 1])
+    return products
