@@ -1,0 +1,59 @@
+"""The records of annotation tools, reshaped as plain ones."""
+
+from collections import Counter
+from typing import Any
+
+
+def plain_record(record: dict[str, Any]) -> dict[str, Any]:
+    if isinstance(record.get("data"), dict) and ("annotations" in record or "completions" in record):
+        return _label_studio_task(record)
+    if "answer" in record and "_task_hash" in record:
+        return _prodigy_task(record)
+    return record
+
+
+def chosen_categories(categories: dict[str, Any]) -> list[str]:
+    """spaCy's `cats`, and any other mapping of label to score: those that reach a half."""
+    return [label for label, score in categories.items() if isinstance(score, int | float) and score >= 0.5]
+
+
+def _label_studio_task(task: dict[str, Any]) -> dict[str, Any]:
+    """The task's data, with the choice of its ground truth, or else of most annotators (the latest, in a tie)."""
+    annotations = [
+        a for a in _objects(task.get("annotations") or task.get("completions")) if not a.get("was_cancelled")
+    ]
+    annotations = [a for a in annotations if a.get("ground_truth")] or annotations
+    votes = Counter(choices for annotation in reversed(annotations) if (choices := _choices(annotation)))
+    labels = list(votes.most_common(1)[0][0]) if votes else [] if annotations else None
+    data = {key: value for key, value in task["data"].items()}
+    if "label" in data:
+        data["data.label"] = data.pop("label")
+    return Annotated({**data, "id": data.get("id", task.get("id")), "label": labels})
+
+
+def _choices(annotation: dict[str, Any]) -> tuple[str, ...]:
+    found: list[str] = []
+    for result in _objects(annotation.get("result")):
+        value = result.get("value")
+        if isinstance(value, dict):
+            found += map(str, _list(value.get("choices")))
+            found += ("/".join(map(str, _list(path))) for path in _list(value.get("taxonomy")))
+    return tuple(sorted(found))
+
+
+def _prodigy_task(task: dict[str, Any]) -> dict[str, Any]:
+    # A rejected suggestion says only what the label is not.
+    labels = task.get("accept", task.get("label")) if task["answer"] == "accept" else None
+    return Annotated({**task, "label": labels})
+
+
+class Annotated(dict[str, Any]):
+    """A record whose `label` is an annotator's answer, whatever other keys its data has."""
+
+
+def _list(value: Any) -> list[Any]:
+    return value if isinstance(value, list) else []
+
+
+def _objects(value: Any) -> list[dict[str, Any]]:
+    return [item for item in _list(value) if isinstance(item, dict)]

@@ -1,0 +1,13 @@
+"""The limits on a source, which keep a damaged or hostile file from taking the machine's memory."""
+
+# A document of 16 MB still fits when JSON spells every character as \u0000.
+MAX_RECORD_BYTES = 100 * 1024 * 1024
+MAX_COLUMNS = 16_384
+MAX_JSON_DEPTH = 100
+MAX_JSON_VALUES = 5_000_000
+MAX_WORKBOOK_BYTES = 512 * 1024 * 1024
+MAX_SHEET_CELLS = 20_000_000
+# Finding the encoding needs all the bytes in memory.
+MAX_DETECTED_BYTES = 64 * 1024 * 1024
+
+PAST_RECORD_LIMIT = f"is past the limit of {MAX_RECORD_BYTES >> 20} MB for one line or record"

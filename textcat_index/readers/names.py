@@ -1,0 +1,53 @@
+"""What people call their columns."""
+
+import re
+from collections.abc import Sequence
+
+
+def _tiers(*tiers: str) -> tuple[frozenset[str], ...]:
+    return tuple(frozenset(tier.split()) for tier in tiers)
+
+
+# A later tier counts only when the table has no name of an earlier one.
+TEXT_NAMES = _tiers(
+    "text body message content review",
+    "texts messages contents reviews sentence utterance comment tweet document description selftext abstract "
+    "question query post article feedback complaint narrative sms msg phrase input texte texto testo tekst "
+    "fulltext reviewtext reviewbody messagetext messagebody commenttext tweettext emailtext emailbody "
+    "tickettext ticketdescription bodytext",
+    "title subject headline summary",
+)
+LABEL_NAMES = _tiers(
+    "label labels category categories class classes topic topics intent sentiment target",
+    "tag tags cats classification labelname labeltext classname categoryname classlabel type tickettype "
+    "genre queue department team emotion polarity spam isspam kategorie catégorie categoria categoría",
+)
+ID_NAMES = _tiers("id", "docid documentid textid messageid ticketid reviewid tweetid commentid uuid guid")
+HEADINGS = TEXT_NAMES[-1]
+NEVER_LABELS = frozenset(
+    {"date", "time", "created", "createdat", "addedat", "author", "user", "name", "lang", "language"}
+    | {"split", "source", "url", "file", "note", "notes", "status"}
+)
+_EXPORTS = (["id", "text", "label", "added_at"], ["id", "text", "labels", "added_at"])
+
+
+def folded(name: str) -> str:
+    """A name without its case, spaces and punctuation: `Review Text` is `review_text`."""
+    return re.sub(r"[\W_]+", "", name[:200]).casefold()
+
+
+def is_predicted(name: str) -> bool:
+    return name.strip().lower().startswith(("predicted_", "predicted "))
+
+
+def is_export(names: Sequence[str]) -> bool:
+    return list(names) in _EXPORTS
+
+
+def usual(names: Sequence[str], tiers: Sequence[frozenset[str]]) -> list[int]:
+    """The positions of the names in the first tier that has any."""
+    keys = [folded(name) for name in names]
+    for tier in tiers:
+        if found := [position for position, key in enumerate(keys) if key in tier]:
+            return found
+    return []

@@ -1,0 +1,262 @@
+"""A source as its users see it: a lazy iterator of documents, or of texts to classify."""
+
+import os
+from collections import defaultdict
+from collections.abc import Generator, Iterator, Sequence
+from typing import Generic, NamedTuple, Self, TypeVar
+
+from textcat_index.document import Content, Document, Labels, checked_content, checked_labels
+from textcat_index.errors import InputError, UsageError
+from textcat_index.notices import notices, plural
+from textcat_index.readers import formats
+from textcat_index.readers.cells import text_cell
+from textcat_index.readers.options import (
+    Column,
+    Columns,
+    Options,
+    checked_columns,
+    checked_delimiter,
+    checked_encoding,
+)
+from textcat_index.readers.records import BadRecord, Ignored, Record, shown
+from textcat_index.readers.stream import Stream
+
+T = TypeVar("T")
+_EXAMPLES_SHOWN = 3
+
+
+class Query(NamedTuple):
+    """A text to classify, with the cells of the record that it came from."""
+
+    text: Content
+    id: str | None
+    cells: Sequence[str]
+
+
+class _Unlabelled(InputError):
+    pass
+
+
+class _Opened(Generic[T]):
+    """What both kinds of source share: the layout, progress, and the rules for skipping."""
+
+    def __init__(
+        self, source: str | os.PathLike[str], options: Options, skip_bad: bool, skip_unlabelled: bool = False
+    ) -> None:
+        if not isinstance(source, str | os.PathLike):
+            raise UsageError(f'A source is a path or "-", not {type(source).__name__}.')
+        path = os.fsdecode(source)
+        self.skipped = 0
+        self._skip_bad, self._skip_unlabelled = skip_bad, skip_unlabelled
+        self._skips: dict[str, list[str]] = defaultdict(list)
+        self._skip_counts: dict[str, int] = defaultdict(int)
+        if options.format == "folder" or (path != "-" and os.path.isdir(path)):
+            from textcat_index.readers.folder import Folder
+
+            self._input: Stream | Folder = (folder := Folder(path, options))
+            self.format, reading = "folder", folder.reading()
+        else:
+            self._input = stream = Stream(path, options.encoding)
+            try:
+                self.format = formats.format_of(stream, options)
+                reading = formats.read(self.format, stream, options)
+            except BaseException:
+                stream.close()
+                raise
+        self.name: str = self._input.name
+        self.size: int | None = self._input.size
+        self.columns = list(reading.columns)
+        self.text_columns = list(reading.text_columns)
+        self.label_columns = list(reading.label_columns)
+        self.id_column = reading.id_column
+        self.delimiter = reading.delimiter
+        self._items = self._converted(iter(reading.items))
+
+    @property
+    def position(self) -> int:
+        """How many of `size` bytes have been read."""
+        return self._input.position
+
+    def __iter__(self) -> Self:
+        return self
+
+    def __next__(self) -> T:
+        return next(self._items)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        """Let go of the file. Reading to the end does so too."""
+        self._items.close()
+        self._input.close()
+
+    def _convert(self, record: Record) -> T:
+        raise NotImplementedError
+
+    def _converted(self, items: Iterator[Record | BadRecord | Ignored]) -> Generator[T, None, None]:
+        try:
+            for item in items:
+                if isinstance(item, Record):
+                    try:
+                        converted = self._convert(item)
+                    except _Unlabelled:
+                        self._pass_unlabelled(item.origin)
+                    except InputError as error:
+                        self._pass_bad(BadRecord(item.origin, str(error), type(error)))
+                    else:
+                        yield converted
+                elif isinstance(item, BadRecord):
+                    self._pass_bad(item)
+                else:
+                    self._skip(item.reason, item.origin)
+        finally:
+            self._input.close()
+        for reason, examples in self._skips.items():
+            count = self._skip_counts[reason]
+            more = "; ..." if count > len(examples) else ""
+            notices.warning(f"Skipped {plural(count, reason)}: {'; '.join(examples)}{more}")
+
+    def _pass_unlabelled(self, origin: str) -> None:
+        if not (self._skip_unlabelled or self._skip_bad):
+            raise InputError(
+                f"{origin} has no label. Fill it in, or leave such records out with --skip-unlabelled."
+            ) from None
+        self._skip("unlabelled record", origin)
+
+    def _pass_bad(self, bad: BadRecord) -> None:
+        if not self._skip_bad:
+            raise bad.error(
+                f"{bad.origin}: {bad.problem} Mend it, or leave such records out with --skip-bad."
+            ) from None
+        self._skip("bad record", f"{bad.origin} ({bad.problem.rstrip('.')})")
+
+    def _skip(self, reason: str, example: str) -> None:
+        self.skipped += 1
+        self._skip_counts[reason] += 1
+        if len(self._skips[reason]) < _EXAMPLES_SHOWN:
+            self._skips[reason].append(example)
+
+
+class Source(_Opened[Document]):
+    """The documents of one source, read once and lazily.
+
+    `skipped` counts the records left out so far. `format`, `columns`, `text_columns`, `label_columns` and
+    `id_column` say how the source is being read; `position` and `size` (None if unknown) are in bytes.
+    """
+
+    def __init__(
+        self,
+        source: str | os.PathLike[str],
+        options: Options,
+        labels: tuple[str, ...] | None,
+        skip_bad: bool,
+        skip_unlabelled: bool,
+    ) -> None:
+        self._labels = labels
+        self._takes_no_labels = options.multi_label and not skip_unlabelled
+        super().__init__(source, options, skip_bad, skip_unlabelled)
+
+    def _convert(self, record: Record) -> Document:
+        labels = self._labels
+        if labels is None:
+            if not record.labels and (record.labels is None or not self._takes_no_labels):
+                raise _Unlabelled
+            labels = tuple(record.labels)
+        given = labels[0] if len(labels) == 1 else labels
+        return Document(record.text, given, record.id, added_at=record.added_at, origin=record.origin)
+
+
+class QuerySource(_Opened[Query]):
+    """One `Query` for each record of a source, in order.
+
+    `columns` names each query's `cells`. `delimiter` is the source's own, or None if it has none.
+    """
+
+    def __init__(self, source: str | os.PathLike[str], options: Options, skip_bad: bool) -> None:
+        super().__init__(source, options, skip_bad)
+        self.columns = self.columns or ["id", "text"]
+
+    def _convert(self, record: Record) -> Query:
+        text = checked_content(record.text)
+        cells = record.cells if record.cells is not None else (record.id or "", text_cell(text))
+        return Query(text, record.id, cells)
+
+
+def read_documents(
+    source: str | os.PathLike[str],
+    *,
+    format: str | None = None,
+    encoding: str | None = None,
+    delimiter: str | None = None,
+    no_header: bool = False,
+    skip_bad: bool = False,
+    skip_unlabelled: bool = False,
+    text_column: Columns = None,
+    label_column: Columns = None,
+    id_column: Column | None = None,
+    label: Labels | None = None,
+    table: str | None = None,
+    query: str | None = None,
+    multi_label: bool = False,
+) -> Source:
+    """Open a file, a folder or standard input ("-") as labelled documents.
+
+    The format and columns are settled by this call, and the records are read as they are asked for.
+    A column is a name or a number from 1. `label` gives every record that label. `multi_label` says that
+    a document may have several labels or none. `table` picks an SQLite table or a workbook's sheet.
+    """
+    label_columns = checked_columns(label_column, "--label-column")
+    if label is not None and label_columns:
+        raise UsageError(f"Give either --label or --label-column {shown(label_columns[0])}, not both.")
+    options = Options(
+        format=formats.checked_format(format),
+        encoding=checked_encoding(encoding),
+        delimiter=checked_delimiter(delimiter),
+        no_header=no_header,
+        text_columns=checked_columns(text_column, "--text-column"),
+        label_columns=label_columns,
+        id_column=id_column,
+        table=table,
+        query=query,
+        multi_label=multi_label,
+        needs_labels=label is None,
+    )
+    labels = None if label is None else checked_labels(label)
+    return Source(source, options, labels, skip_bad, skip_unlabelled)
+
+
+def read_queries(
+    source: str | os.PathLike[str],
+    *,
+    format: str | None = None,
+    encoding: str | None = None,
+    delimiter: str | None = None,
+    no_header: bool = False,
+    skip_bad: bool = False,
+    skip_unlabelled: bool = False,
+    text_column: Columns = None,
+    label_column: Columns = None,
+    id_column: Column | None = None,
+    table: str | None = None,
+    query: str | None = None,
+    multi_label: bool = False,
+) -> QuerySource:
+    """Open a source as texts to classify. It takes the options of `read_documents`, and needs no labels."""
+    options = Options(
+        format=formats.checked_format(format),
+        encoding=checked_encoding(encoding),
+        delimiter=checked_delimiter(delimiter),
+        no_header=no_header,
+        text_columns=checked_columns(text_column, "--text-column"),
+        label_columns=checked_columns(label_column, "--label-column"),
+        id_column=id_column,
+        table=table,
+        query=query,
+        for_queries=True,
+        needs_labels=False,
+    )
+    return QuerySource(source, options, skip_bad)
