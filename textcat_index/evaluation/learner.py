@@ -24,9 +24,9 @@ _SCORES_IN_A_BATCH = 2_000_000
 
 @dataclass(frozen=True, slots=True)
 class Scored:
-    """A batch of documents against every class of the corpus, those missing from training included.
+    """A batch of documents against every class of the corpus, even those missing from training.
 
-    `scores` are probabilities if `calibrated`. Where there is no answer, `best` is -1 and nothing is `chosen`.
+    `scores` are probabilities if `calibrated`. With no answer, `best` is -1 and nothing is `chosen`.
     """
 
     documents: Array
@@ -36,12 +36,12 @@ class Scored:
     chosen: Array
 
 
-# From positions of documents to their scores, ranking keys, multi-label choices, and whether a term was known.
+# From documents to their scores, ranking keys, multi-label choices, and whether a term was known.
 _Scorer = Callable[[Array], tuple[Array, Array, Array | None, Array]]
 
 
 class Learner:
-    """Texts are analysed once, into raw counts. All that depends on other documents is derived for each split."""
+    """Texts are analysed once, into raw counts. Whatever depends on other documents is derived per split."""
 
     def __init__(self, corpus: Corpus, analyzer: Analyzer) -> None:
         self._corpus = corpus

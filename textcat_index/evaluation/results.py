@@ -38,7 +38,7 @@ class Threshold:
 
 @dataclass(frozen=True, slots=True)
 class CalibrationBin:
-    """The answers in one tenth of the scale: their mean confidence, and how often the best label was right."""
+    """The answers in a tenth of the scale: their mean confidence, and how often the best label was right."""
 
     documents: int
     confidence: float

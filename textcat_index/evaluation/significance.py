@@ -1,11 +1,13 @@
 """Whether one method is really ahead of another: the two tests that Han and Karypis use."""
 
 import math
-import statistics
 from collections.abc import Iterable
+
+import numpy as np
 
 from textcat_index.errors import UsageError
 from textcat_index.evaluation.results import SignTest, TTest
+from textcat_index.rows import Array
 
 SIGNIFICANCE_LEVEL = 0.05
 # Differences of accuracies that are equal as fractions need not be equal as floats.
@@ -21,13 +23,13 @@ def paired_t_test(first: Iterable[float], second: Iterable[float]) -> TTest:
     differences = _differences(first, second)
     if len(differences) < 2:
         raise UsageError("A paired t test needs results from at least two splits.")
-    mean, deviation = statistics.fmean(differences), statistics.stdev(differences)
-    if deviation == 0:
+    mean = float(differences.mean())
+    if (differences == differences[0]).all():
         return TTest(mean, None, None) if mean else TTest(0.0, 0.0, 1.0)
 
     from scipy.special import stdtr
 
-    t = mean * math.sqrt(len(differences)) / deviation
+    t = mean * math.sqrt(len(differences)) / float(differences.std(ddof=1))
     return TTest(mean, t, 2 * float(stdtr(len(differences) - 1, -abs(t))))
 
 
@@ -38,8 +40,7 @@ def sign_test(first: Iterable[float], second: Iterable[float]) -> SignTest:
     2.0
     """
     differences = _differences(first, second)
-    wins = sum(difference > 0 for difference in differences)
-    losses = sum(difference < 0 for difference in differences)
+    wins, losses = int((differences > 0).sum()), int((differences < 0).sum())
     z = (wins - losses) / math.sqrt(wins + losses) if wins + losses else 0.0
     return SignTest(wins, losses, len(differences) - wins - losses, z, math.erfc(abs(z) / math.sqrt(2)))
 
@@ -51,10 +52,10 @@ def verdict(test: TTest) -> str:
     return "better" if test.difference > 0 else "worse"
 
 
-def _differences(first: Iterable[float], second: Iterable[float]) -> list[float]:
+def _differences(first: Iterable[float], second: Iterable[float]) -> Array:
     first, second = list(first), list(second)
     if len(first) != len(second):
         raise UsageError(f"The results must come in pairs, but there are {len(first)} and {len(second)}.")
     if not all(map(math.isfinite, first + second)):
         raise UsageError("The results must be finite numbers.")
-    return [round(float(one - other), _DIGITS) for one, other in zip(first, second, strict=True)]
+    return np.subtract(first, second, dtype=float).round(_DIGITS)
