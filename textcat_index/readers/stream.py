@@ -8,15 +8,16 @@ import stat
 import sys
 import zlib
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 from functools import cached_property
-from typing import IO, Any
+from typing import IO, Any, TypeVar
 
 from textcat_index.errors import InputError, LimitError
 from textcat_index.notices import notices
 from textcat_index.readers.limits import MAX_DETECTED_BYTES, MAX_RECORD_BYTES, PAST_RECORD_LIMIT
 from textcat_index.readers.records import shown
 
+T = TypeVar("T")
 SAMPLE_BYTES = 1 << 18
 _BLOCK_BYTES = 1 << 16
 _CONTROL = re.compile("[\0-\x08\x0e-\x1a\x1c-\x1f]")
@@ -139,6 +140,10 @@ class Stream(io.RawIOBase):
     def binary(self) -> IO[bytes]:
         return io.BufferedReader(self, _BLOCK_BYTES)
 
+    def own(self, resource: AbstractContextManager[T]) -> T:
+        """Tie what a reader has opened to this source, so that both are closed together."""
+        return self._files.enter_context(resource)
+
     def readable(self) -> bool:
         return True
 
@@ -150,7 +155,6 @@ class Stream(io.RawIOBase):
             with self._failures():
                 block = self._unpacked.read(wanted)
         self._consumed += len(block)
-        self._block = block
         self._line_breaks += block.count(b"\n")
         last_break = max(block.rfind(b"\n"), block.rfind(b"\r"))
         self._line_bytes = self._line_bytes + len(block) if last_break < 0 else len(block) - last_break

@@ -74,6 +74,19 @@ def read_table(
     )
 
 
+def cell_of(value: object) -> str:
+    """A typed value as its table shows it: the number 1 is `1`, though it arrives as 1.0."""
+    if isinstance(value, str):
+        return value
+    if isinstance(value, bool):
+        return str(value).upper()
+    if isinstance(value, float) and value.is_integer() and abs(value) < 1e18:
+        return str(int(value))
+    if isinstance(value, bytes):
+        return value.decode(errors="replace")
+    return "" if value is None else str(value)
+
+
 class _Table:
     def __init__(self, columns: Columns, delimiter: str | None) -> None:
         self.source, self.names, self.options = columns.source, list(columns.names), columns.options

@@ -1,0 +1,64 @@
+"""A table or a query of another SQLite file, which is only ever read."""
+
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+from textcat_index.errors import InputError, LimitError, UsageError
+from textcat_index.readers.limits import MAX_RECORD_BYTES, PAST_RECORD_LIMIT
+from textcat_index.readers.options import Options
+from textcat_index.readers.records import Reading, shown
+from textcat_index.readers.stream import Stream
+from textcat_index.readers.table import Row, cell_of, read_table
+
+
+def read_database(stream: Stream, options: Options) -> Reading:
+    if stream.path == "-" or stream.gzipped or stream.size is None:
+        raise InputError(f"{stream.name}: an SQLite source has to be a file on disk, and not gzipped.")
+    if options.table and options.query:
+        raise UsageError("Give either --table or --query, not both.")
+    with _failures(stream.name):
+        uri = f"{Path(stream.path).resolve().as_uri()}?mode=ro"
+        connection = stream.own(closing(sqlite3.connect(uri, uri=True, check_same_thread=False)))
+        connection.setlimit(sqlite3.SQLITE_LIMIT_LENGTH, MAX_RECORD_BYTES)
+        # A read-only connection could still write other files, by ATTACH or VACUUM INTO.
+        connection.setlimit(sqlite3.SQLITE_LIMIT_ATTACHED, 0)
+        cursor = connection.execute(options.query or _select_all(stream.name, connection, options.table))
+    if cursor.description is None:
+        raise UsageError("--query takes a SELECT statement.")
+    stream.size = None
+    names = [column[0] for column in cursor.description]
+    return read_table(stream.name, _rows(stream.name, cursor), options, names=names)
+
+
+def _select_all(source: str, connection: sqlite3.Connection, wanted: str | None) -> str:
+    listing = "select name from sqlite_master where type in ('table', 'view') and name not glob 'sqlite_*'"
+    tables = sorted(str(name) for (name,) in connection.execute(listing))
+    matching = [table for table in tables if wanted is None or table.lower() == wanted.lower()]
+    if len(matching) == 1:
+        return 'select * from "{}"'.format(matching[0].replace('"', '""'))
+    if not tables:
+        raise InputError(f"{source} has no tables.")
+    problem = "has several tables" if wanted is None else f"has no table {shown(wanted)}"
+    raise InputError(
+        f"{source} {problem}. Pass --query, or --table with one of {', '.join(map(shown, tables))}."
+    )
+
+
+def _rows(source: str, cursor: sqlite3.Cursor) -> Iterator[Row]:
+    with _failures(source):
+        for number, values in enumerate(cursor, 1):
+            yield f"{source}, row {number}", list(map(cell_of, values))
+
+
+@contextmanager
+def _failures(source: str) -> Iterator[None]:
+    try:
+        yield
+    except InputError:
+        raise
+    except (sqlite3.Error, ValueError, MemoryError) as error:
+        if getattr(error, "sqlite_errorcode", None) == sqlite3.SQLITE_TOOBIG:
+            raise LimitError(f"{source}: a row {PAST_RECORD_LIMIT}.") from None
+        raise InputError(f"Cannot read {source} as an SQLite database: {shown(error, 200)}.") from None

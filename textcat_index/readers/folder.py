@@ -1,0 +1,175 @@
+"""A folder that holds a folder per label, of text, HTML and mail files."""
+
+import os
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from textcat_index.errors import InputError, LimitError, UsageError
+from textcat_index.notices import notices, plural
+from textcat_index.readers import formats
+from textcat_index.readers.cells import text_cell
+from textcat_index.readers.mail import mbox_messages, one_message, with_distinct_ids
+from textcat_index.readers.options import Options
+from textcat_index.readers.plain import page_text, whole_text
+from textcat_index.readers.records import BadRecord, Ignored, Item, Reading, Record, shown
+from textcat_index.readers.stream import Stream, is_binary, printable_path
+
+_NOT_A_TEXT = "other file"
+_MAILDIR = {"cur", "new", "tmp"}
+_HOUSEKEEPING = re.compile(r"(?i)\..*|__macosx|thumbs\.db|desktop\.ini|dovecot[-.].*|maildirfolder|.*~")
+# Formats that can pass for text, but are not one document's prose.
+_OTHER_EXTENSIONS = {"csv", "tsv", "json", "jsonl", "svg", "pdf", "ps", "eps", "rtf", "css", "js", "msf"}
+_OTHER_EXTENSIONS |= {"png", "jpg", "jpeg", "gif", "webp", "bmp", "ico", "tif", "tiff", "heic", "mp3", "mp4"}
+_OTHER_EXTENSIONS |= {"zip", "doc", "docx", "xls", "xlsx", "ppt", "pptx", "odt", "ods", "db", "bin", "exe"}
+_TRANSPORT_HEADER = re.compile(rb"(?im)^(?:received|message-id|mime-version):")
+
+
+class _File(NamedTuple):
+    path: str
+    # The folders between the root and the file.
+    folders: tuple[str, ...]
+    size: int
+
+
+class Folder:
+    def __init__(self, path: str, options: Options) -> None:
+        self.name, self._root, self._options = printable_path(path), path, options
+        if not os.path.isdir(path):
+            raise InputError(f"{self.name} is not a folder.")
+        formats.check_options("folder", self.name, options)
+        if options.format not in (None, "folder", "text", "html", "eml", "mbox"):
+            raise UsageError(
+                f"The files in a folder are read as text, html, eml or mbox, not {options.format}."
+            )
+        self._is_maildir = all(os.path.isdir(os.path.join(path, name)) for name in ("cur", "new"))
+        self._entries = list(self._walk())
+        self.size = sum(entry.size for entry in self._entries if isinstance(entry, _File))
+        self.position = 0
+        self._guessed_encodings: list[str] = []
+
+    def reading(self) -> Reading:
+        if self._options.needs_labels:
+            self._check_layout()
+        items = with_distinct_ids(self._items(), self.name, self._options)
+        return Reading(items, columns=["file", "id", "text"] if self._options.for_queries else [])
+
+    def close(self) -> None:
+        self._entries = []
+
+    def _walk(self) -> Iterator[_File | Ignored | BadRecord]:
+        seen = {os.path.realpath(self._root)}
+        pending: list[tuple[str, tuple[str, ...]]] = [(self._root, ())]
+        links: list[tuple[str, tuple[str, ...]]] = []
+        while pending or links:
+            # Links come last, so that a folder goes by its own name and a loop ends.
+            path, folders = pending.pop() if pending else links.pop(0)
+            real = os.path.realpath(path)
+            if folders and (
+                real in seen or os.path.realpath(self._root).startswith(real.rstrip(os.sep) + os.sep)
+            ):
+                yield Ignored(printable_path(path), "folder link")
+                continue
+            seen.add(real)
+            try:
+                names = sorted(os.listdir(path))
+            except OSError as error:
+                yield BadRecord(printable_path(path), f"The folder cannot be read ({error.strerror}).")
+                continue
+            below = []
+            for name in names:
+                entry = os.path.join(path, name)
+                if _HOUSEKEEPING.fullmatch(name) and not os.path.isdir(os.path.join(entry, "cur")):
+                    yield Ignored(printable_path(entry), _NOT_A_TEXT)
+                elif os.path.isdir(entry):
+                    (links if os.path.islink(entry) else below).append((entry, (*folders, name)))
+                elif os.path.isfile(entry) and formats.extension_of(name) not in _OTHER_EXTENSIONS:
+                    yield _File(entry, folders, os.path.getsize(entry))
+                else:
+                    yield Ignored(printable_path(entry), _NOT_A_TEXT)
+            pending += reversed(below)
+
+    def _check_layout(self) -> None:
+        folders = {entry.folders for entry in self._entries if isinstance(entry, _File)} - {()}
+        if not folders:
+            raise InputError(
+                f"{self.name} has no folders of texts to take labels from. "
+                "Put each label's files in a folder of that name, or give them all one label with --label."
+            )
+        nested = sorted(path for path in folders if len(path) > 1 and path[1] not in _MAILDIR)
+        if nested:
+            notices.warning(
+                f"{self.name}: the label is the first folder, so {shown(printable_path('/'.join(nested[0])))} is "
+                f"labelled {shown(self._label(nested[0]))}. For the labels below it, add that folder instead."
+            )
+
+    def _items(self) -> Iterator[Item]:
+        for entry in self._entries:
+            if not isinstance(entry, _File):
+                yield entry
+                continue
+            if not entry.folders and self._options.needs_labels:
+                yield Ignored(printable_path(entry.path), "unfiled text")
+            else:
+                yield from (self._placed(item, entry) for item in self._read(entry.path))
+            self.position += entry.size
+        if guessed := self._guessed_encodings:
+            more = f" The same goes for {plural(len(guessed) - 1, 'other file')}." if len(guessed) > 1 else ""
+            notices.warning(guessed[0] + more)
+
+    def _placed(self, item: Item, file: _File) -> Item:
+        if not isinstance(item, Record):
+            return item
+        if self._options.for_queries:
+            name = printable_path(os.path.relpath(file.path, self._root))
+            return item._replace(id=item.id or name, cells=[name, item.id or "", text_cell(item.text)])
+        return item._replace(labels=[self._label(file.folders)] if file.folders else None)
+
+    def _label(self, folders: tuple[str, ...]) -> str:
+        """In a Maildir the inbox has no folder of its own, and the other folders' names start with a dot."""
+        if self._is_maildir and folders[0] in _MAILDIR:
+            return "INBOX"
+        return printable_path(folders[0]).removeprefix(".").strip()
+
+    def _read(self, path: str) -> Iterator[Item]:
+        options = self._options
+        try:
+            with Stream(path, options.encoding) as stream:
+                format = options.format if options.format not in (None, "folder") else _format_of(stream)
+                if format == "mbox":
+                    yield from mbox_messages(stream, options)
+                elif format == "eml":
+                    yield one_message(stream, options)
+                elif _is_not_text(stream):
+                    yield Ignored(stream.name, _NOT_A_TEXT)
+                else:
+                    self._guessed_encodings += filter(None, [stream.encoding_notice()])
+                    read = page_text if format == "html" else whole_text
+                    yield Record(stream.name, read(stream, quiet=True))
+        except InputError as error:
+            name = printable_path(path)
+            problem = str(error).replace(name, "The file" if str(error).startswith(name) else "the file")
+            yield BadRecord(name, problem, LimitError if isinstance(error, LimitError) else InputError)
+
+
+def _format_of(stream: Stream) -> str:
+    extension = formats.extension_of(stream.path)
+    if extension in ("eml", "mbox"):
+        return extension
+    mail = formats.mail_format(stream.start)
+    if mail and (extension != "txt" or _TRANSPORT_HEADER.search(stream.start)):
+        return mail
+    is_page = extension in ("html", "htm", "xhtml") or re.match(
+        rb"(?i)\s*<(?:!doctype html|html)", stream.start
+    )
+    return "html" if is_page else "text"
+
+
+def _is_not_text(stream: Stream) -> bool:
+    try:
+        return is_binary(stream.sample)
+    except InputError:
+        # A text in an unknown encoding is the user's to name. It has no control codes; an image has many.
+        if is_binary(stream.start.decode("latin-1")):
+            return True
+        raise

@@ -1,0 +1,143 @@
+"""One message, or an mbox of them."""
+
+import re
+from collections.abc import Iterator
+from email import message_from_bytes
+from email.errors import HeaderParseError
+from email.header import decode_header
+from email.message import Message
+
+from textcat_index.errors import LimitError
+from textcat_index.limits import MAX_NAME_CHARACTERS
+from textcat_index.notices import notices, plural
+from textcat_index.readers.limits import MAX_MAIL_DEPTH, MAX_RECORD_BYTES, PAST_RECORD_LIMIT
+from textcat_index.readers.markup import html_text
+from textcat_index.readers.options import Options
+from textcat_index.readers.records import BadRecord, Item, Reading, Record
+from textcat_index.readers.stream import Stream, encoding_of
+
+# The sender, then a date. Some programs leave "From the start" in a body unquoted, and it parts nothing.
+_SEPARATOR = re.compile(rb"From (?:\S+[ \t]*\r?\n|.{0,300}\d\d:\d\d)")
+_QUOTED_FROM = re.compile(rb">+From ")
+_LONGEST_HEADER = 10_000
+# Mail that says it is in one of these is, in practice, in the larger one.
+_SUPERSETS = {"iso-8859-1": "cp1252", "gb2312": "gb18030", "gbk": "gb18030", "ks_c_5601-1987": "cp949"}
+
+
+def read_message(stream: Stream, options: Options) -> Reading:
+    return Reading([one_message(stream, options)])
+
+
+def read_mbox(stream: Stream, options: Options) -> Reading:
+    return Reading(with_distinct_ids(mbox_messages(stream, options), stream.name, options))
+
+
+def one_message(stream: Stream, options: Options) -> Record | BadRecord:
+    data = stream.binary().read(MAX_RECORD_BYTES + 1)
+    if len(data) > MAX_RECORD_BYTES:
+        raise LimitError(f"{stream.name} {PAST_RECORD_LIMIT}.")
+    return _record(stream.name, data, options)
+
+
+def mbox_messages(stream: Stream, options: Options) -> Iterator[Record | BadRecord]:
+    """Split here because `mailbox.mbox` needs a file on disk, opens it for writing, and bounds nothing."""
+    message = bytearray()
+    origin = f"{stream.name}, line 1"
+    for number, line in enumerate(stream.binary(), 1):
+        if line.startswith(b"From ") and _SEPARATOR.match(line):
+            if message.strip():
+                yield _record(origin, bytes(message), options)
+            origin, message = f"{stream.name}, line {number}", bytearray()
+            continue
+        message += line[1:] if _QUOTED_FROM.match(line) else line
+        if len(message) > MAX_RECORD_BYTES:
+            raise LimitError(f"{origin}: The message {PAST_RECORD_LIMIT}.")
+    if message.strip():
+        yield _record(origin, bytes(message), options)
+
+
+def with_distinct_ids(items: Iterator[Item], source: str, options: Options) -> Iterator[Item]:
+    """A list's copy of a mail has the Message-ID of the original and another footer. Both are kept."""
+    texts: dict[str, int] = {}
+    reused = 0
+    for item in items:
+        has_id = isinstance(item, Record) and item.id and not options.for_queries
+        if (
+            has_id
+            and isinstance(item, Record)
+            and texts.setdefault(str(item.id), hash(item.text)) != hash(item.text)
+        ):
+            reused += 1
+            item = item._replace(id=None)
+        yield item
+    if reused:
+        notices.warning(
+            f"{source}: {plural(reused, 'mail')} reused the Message-ID of another and got a new id."
+        )
+
+
+def _record(origin: str, data: bytes, options: Options) -> Record | BadRecord:
+    try:
+        message = message_from_bytes(data.removeprefix(b"\xef\xbb\xbf"))
+        headers = [_header(message, name, options) for name in ("subject", "from", "list-id")]
+        body = "\n".join(_bodies(message, options, 0))
+    except RecursionError:
+        return BadRecord(
+            origin, f"The mail's parts are nested past the limit of {MAX_MAIL_DEPTH} levels.", LimitError
+        )
+    except (ValueError, LookupError, TypeError) as error:
+        return BadRecord(origin, f"The mail's structure is damaged ({error}).")
+    text = "\n".join(filter(None, headers)) + "\n\n" + body.replace("\r\n", "\n")
+    id = _header(message, "message-id", options)
+    usable = id.strip("<> ") and id.isprintable() and len(id) <= MAX_NAME_CHARACTERS
+    return Record(origin, text.strip(), None, id if usable else None)
+
+
+def _header(message: Message, name: str, options: Options) -> str:
+    raw = next((value for key, value in message.raw_items() if key.lower() == name), "")[:_LONGEST_HEADER]
+    # Latin-1 carries any raw bytes through the decoder unchanged.
+    value = " ".join(raw.split()).encode("ascii", "surrogateescape").decode("latin-1")
+    try:
+        pieces = decode_header(value)
+    except HeaderParseError:
+        pieces = [(value, None)]
+    text = "".join(
+        _decoded(piece.encode("latin-1") if isinstance(piece, str) else piece, charset, options)
+        for piece, charset in pieces
+    )
+    return " ".join(text.split())
+
+
+def _bodies(part: Message, options: Options, depth: int) -> Iterator[str]:
+    if depth > MAX_MAIL_DEPTH:
+        raise RecursionError
+    payload = part.get_payload(decode=not part.is_multipart())
+    if isinstance(payload, list):
+        children = [child for child in payload if isinstance(child, Message)]
+        bodies = ("\n".join(_bodies(child, options, depth + 1)) for child in children)
+        if part.get_content_subtype() == "alternative":
+            # The forms say the same, unless one is a stub that points to the other.
+            yield max(bodies, key=lambda body: len(body.split()), default="")
+        else:
+            yield from filter(None, bodies)
+    elif isinstance(payload, bytes) and (depth == 0 or part.get_content_disposition() != "attachment"):
+        kind = part.get_content_type()
+        # A multipart whose boundary never comes is all body.
+        if kind in ("text/plain", "text/html") or kind.startswith("multipart/"):
+            text = _decoded(payload, part.get_content_charset(), options)
+            yield html_text(text) if kind == "text/html" else text
+
+
+def _decoded(data: bytes, declared: str | None, options: Options) -> str:
+    if data.isascii() and declared in (None, "us-ascii"):
+        return data.decode()
+    charset = _SUPERSETS.get(declared or "", declared) if _is_charset(declared) else options.encoding
+    # A filter has to answer for every mail, so a few wrong bytes are not an error.
+    return data.decode(charset or encoding_of(data) or "ascii", "replace")
+
+
+def _is_charset(name: str | None) -> bool:
+    try:
+        return name not in (None, "us-ascii") and b"\xff".decode(str(name), "replace") is not None
+    except (LookupError, ValueError):
+        return False
