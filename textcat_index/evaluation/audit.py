@@ -1,5 +1,6 @@
 """Finding labels that are probably wrong, by models that have not seen the documents they judge."""
 
+import math
 from collections import Counter, defaultdict
 from dataclasses import dataclass
 from heapq import nsmallest
@@ -18,6 +19,10 @@ from textcat_index.rows import Array
 
 _STAGE = "Auditing"
 _CONFLICTS_NAMED = 20
+# Margins hardly tell a related class from an absurd one, since the fit pushes both to -1. Centroids do.
+_REMOTENESS_WEIGHT = 6
+_EVIDENCE_AT_HALF = 5
+_TINY = 1e-12
 
 # Positions in `Corpus.labels`, ascending.
 _Labelling = tuple[int, ...]
@@ -48,10 +53,11 @@ def audit(
         learner, splits = Learner(corpus, analyzer), folds_of(corpus, groups, DEFAULT_FOLDS, seed)
         progress(_STAGE, 0, len(splits))
         for done, split in enumerate(splits, 1):
-            for scored in learner.scored(MethodOptions.of("linear"), split):
-                is_held = corpus.memberships.take(scored.documents).dense(len(corpus.labels)).astype(bool)
-                support[scored.documents] = ((scored.scores - 0.5) * is_held).sum(axis=1)
-                doubts += _disputed(scored, is_held, analyzer.settings.multi_label)
+            batches = (learner.scored(MethodOptions.of(method), split) for method in ("linear", "centroid"))
+            for linear, centroid in zip(*batches, strict=True):
+                is_held = corpus.memberships.take(linear.documents).dense(len(corpus.labels)).astype(bool)
+                support[linear.documents] = ((linear.scores - 0.5) * is_held).sum(axis=1)
+                doubts += _disputed(linear, centroid, is_held, analyzer.settings.multi_label)
             progress(_STAGE, done, len(splits))
 
     disagreeing = _disagreeing_copies(groups, labellings)
@@ -67,21 +73,39 @@ def audit(
     return [_suspect(doubt, labellings[doubt.document], corpus) for doubt in worst]
 
 
-def _disputed(scored: Scored, is_held: Array, multi_label: bool) -> list[_Doubt]:
-    if not scored.calibrated:
+def _disputed(linear: Scored, centroid: Scored, is_held: Array, multi_label: bool) -> list[_Doubt]:
+    if not linear.calibrated:
         return []
     doubts = []
-    for row in np.flatnonzero((scored.chosen != is_held).any(axis=1) & (scored.best >= 0)):
-        held, chosen, probabilities = is_held[row], scored.chosen[row], scored.scores[row]
-        spurious = min(np.flatnonzero(held & ~chosen).tolist(), key=probabilities.__getitem__, default=None)
+    for row in np.flatnonzero((linear.chosen != is_held).any(axis=1) & (linear.best >= 0)):
+        held, chosen, probabilities = is_held[row], linear.chosen[row], linear.scores[row]
+        # A label that the model never saw is no rival to others where a document may have several.
+        rejected = held & ~chosen & (linear.learnt | (not multi_label))
+        spurious = min(np.flatnonzero(rejected).tolist(), key=probabilities.__getitem__, default=None)
         missing = max(np.flatnonzero(chosen & ~held).tolist(), key=probabilities.__getitem__, default=None)
-        against = 1.0 if missing is None else probabilities[missing]
-        in_favour = 0.0 if spurious is None else probabilities[spurious]
-        suggestion = tuple(sorted({*np.flatnonzero(held).tolist(), missing} - {spurious, None}))
-        doubts.append(
-            _Doubt(int(scored.documents[row]), float(against - in_favour), spurious, missing, suggestion)
-        )
+        if spurious is None and missing is None:
+            continue
+        is_judged = spurious is not None and linear.learnt[spurious]
+        if is_judged and not multi_label:
+            evidence = _log_ratio(probabilities[missing], probabilities[spurious])
+        else:
+            evidence = 0.0 if missing is None else _log_odds(probabilities[missing])
+            evidence -= _log_odds(probabilities[spurious]) if is_judged else 0.0
+        if is_judged and (nearest := centroid.scores[row].max()) > 0:
+            evidence += _REMOTENESS_WEIGHT * (1 - centroid.scores[row, spurious] / nearest)
+        if evidence > 0:
+            score = float(evidence / (evidence + _EVIDENCE_AT_HALF))
+            suggestion = tuple(sorted({*np.flatnonzero(held).tolist(), missing} - {spurious, None}))
+            doubts.append(_Doubt(int(linear.documents[row]), score, spurious, missing, suggestion))
     return doubts
+
+
+def _log_odds(probability: float) -> float:
+    return _log_ratio(probability, 1 - probability)
+
+
+def _log_ratio(one: float, other: float) -> float:
+    return math.log((one + _TINY) / (other + _TINY))
 
 
 def _disagreeing_copies(groups: Array, labellings: list[_Labelling]) -> list[list[int]]:

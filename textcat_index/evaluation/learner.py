@@ -24,12 +24,13 @@ _SCORES_IN_A_BATCH = 2_000_000
 
 @dataclass(frozen=True, slots=True)
 class Scored:
-    """A batch of documents against every class of the corpus, even those missing from training.
+    """A batch of documents against every class of the corpus; those not `learnt` in training score 0.
 
     `scores` are probabilities if `calibrated`. With no answer, `best` is -1 and nothing is `chosen`.
     """
 
     documents: Array
+    learnt: Array
     scores: Array
     calibrated: bool
     best: Array
@@ -56,11 +57,13 @@ class Learner:
     def _features(self) -> "Features":
         from textcat_index.linear.features import extract
 
-        return extract(self._analyzer, self._corpus.contents)
+        return extract(self._analyzer, self._corpus.contents, self._analysed)
 
     def scored(self, options: MethodOptions, split: Split) -> Iterator[Scored]:
-        """Train now; the batches are scored as they are asked for."""
-        training, held_out = split.training, split.held_out
+        return self.trained(options, split.training)(split.held_out)
+
+    def trained(self, options: MethodOptions, training: Array) -> Callable[[Array], Iterator[Scored]]:
+        """A function that scores other documents, batch by batch."""
         memberships = self._corpus.memberships.take(training)
         classes, columns = np.unique(memberships.columns, return_inverse=True)
         memberships = memberships.with_columns(columns)
@@ -72,8 +75,10 @@ class Learner:
             scorer = self._from_postings(options, training, memberships, len(classes))
         calibrated = options.method == "linear" and (self._multi_label or len(classes) > 1)
         step = max(1, _SCORES_IN_A_BATCH // len(self._corpus.labels))
-        batches = (held_out[start : start + step] for start in range(0, len(held_out), step))
-        return (self._score(scorer, batch, classes, calibrated) for batch in batches)
+        return lambda documents: (
+            self._score(scorer, documents[start : start + step], classes, calibrated)
+            for start in range(0, len(documents), step)
+        )
 
     def _score(self, scorer: _Scorer, documents: Array, classes: Array, calibrated: bool) -> Scored:
         own_scores, keys, own_chosen, known = scorer(documents)
@@ -87,7 +92,8 @@ class Learner:
             chosen[known, best[known]] = True
         else:
             chosen[:, classes] = own_chosen & known[:, None]
-        return Scored(documents, scores, calibrated, best, chosen)
+        learnt = np.isin(np.arange(scores.shape[1]), classes)
+        return Scored(documents, learnt, scores, calibrated, best, chosen)
 
     def _linear(self, training: Array, memberships: Rows, classes: int) -> _Scorer:
         from textcat_index.linear.training import fit
@@ -106,7 +112,7 @@ class Learner:
         self, options: MethodOptions, training: Array, memberships: Rows, classes: int
     ) -> _Scorer:
         counts, terms = self._analysed.counts, len(self._analysed.terms)
-        space = MemorySpace(counts.take(training), terms, memberships, classes, options.weighting or "log")
+        space = MemorySpace(counts.take(training), terms, memberships, classes, options.weighting)
 
         def scorer(documents: Array) -> tuple[Array, Array, Array | None, Array]:
             scores, known = score(space, counts.take(documents), options)
