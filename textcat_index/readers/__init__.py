@@ -2,7 +2,8 @@
 
 from textcat_index.readers.cells import escape_cell, labels_cell, text_cell, unescape_cell
 from textcat_index.readers.formats import FORMATS
-from textcat_index.readers.sources import Query, QuerySource, Source, read_documents, read_queries
+from textcat_index.readers.opening import read_documents, read_queries
+from textcat_index.readers.sources import Query, QuerySource, Source
 
 __all__ = [
     "FORMATS",

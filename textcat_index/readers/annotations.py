@@ -18,14 +18,14 @@ def chosen_categories(categories: dict[str, Any]) -> list[str]:
 
 
 def _label_studio_task(task: dict[str, Any]) -> dict[str, Any]:
-    """The task's data, with the choice of its ground truth, or else of most annotators (the latest, in a tie)."""
+    """The task's data, labelled by its ground truth, or else by most annotators (the latest, in a tie)."""
     annotations = [
         a for a in _objects(task.get("annotations") or task.get("completions")) if not a.get("was_cancelled")
     ]
     annotations = [a for a in annotations if a.get("ground_truth")] or annotations
     votes = Counter(choices for annotation in reversed(annotations) if (choices := _choices(annotation)))
     labels = list(votes.most_common(1)[0][0]) if votes else [] if annotations else None
-    data = {key: value for key, value in task["data"].items()}
+    data = dict(task["data"])
     if "label" in data:
         data["data.label"] = data.pop("label")
     return Annotated({**data, "id": data.get("id", task.get("id")), "label": labels})

@@ -43,7 +43,7 @@ def read_arff(stream: Stream, options: Options) -> Reading:
 
 
 def _attributes(source: str, lines: Lines) -> list[_Attribute]:
-    attributes = []
+    attributes: list[_Attribute] = []
     for origin, line in lines:
         try:
             tokens = _tokens(line)

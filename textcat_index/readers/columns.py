@@ -123,7 +123,7 @@ class Columns:
         if len(found) > 1:
             raise self.refusal(
                 f"the text could be in {self._listed(found, 'or')}.",
-                f"Choose with --text-column {self._argument(found[0])}, or repeat that option to join several.",
+                f"Choose with --text-column {self._argument(found[0])}; repeat it to join several.",
             )
         if found:
             return found[0]

@@ -76,7 +76,7 @@ class Folder:
             except OSError as error:
                 yield BadRecord(printable_path(path), f"The folder cannot be read ({error.strerror}).")
                 continue
-            below = []
+            below: list[tuple[str, tuple[str, ...]]] = []
             for name in names:
                 entry = os.path.join(path, name)
                 if _HOUSEKEEPING.fullmatch(name) and not os.path.isdir(os.path.join(entry, "cur")):
@@ -99,8 +99,8 @@ class Folder:
         nested = sorted(path for path in folders if len(path) > 1 and path[1] not in _MAILDIR)
         if nested:
             notices.warning(
-                f"{self.name}: the label is the first folder, so {shown(printable_path('/'.join(nested[0])))} is "
-                f"labelled {shown(self._label(nested[0]))}. For the labels below it, add that folder instead."
+                f"{self.name}: the label is the first folder, so {shown(printable_path('/'.join(nested[0])))} "
+                f"is labelled {shown(self._label(nested[0]))}. Add that folder to use those in it."
             )
 
     def _items(self) -> Iterator[Item]:

@@ -34,7 +34,12 @@ _WITHOUT_LABELS = {"lines", "text", "html", "eml", "mbox"}
 _NOT_TEXT = {"xlsx", "sqlite", "eml", "mbox"}
 _BY_EXTENSION = {
     **{name: name for name in ("csv", "tsv", "jsonl", "json", "html", "eml", "mbox", "arff", "svmlight")},
-    **{"tab": "tsv", "ndjson": "jsonl", "htm": "html", "svm": "svmlight", "libsvm": "svmlight"},
+    "tab": "tsv",
+    "ndjson": "jsonl",
+    "htm": "html",
+    "svm": "svmlight",
+    "libsvm": "svmlight",
+    "mat": "cluto",
 }
 _UNREAD = {
     b"\xd0\xcf\x11\xe0": "an old or password-protected Office file. Save it as xlsx or CSV, with no password",
@@ -44,12 +49,13 @@ _UNREAD = {
     b"\xfd7zXZ": "packed with xz. Unpack it, or pack it with gzip",
     b"\x28\xb5\x2f\xfd": "packed with zstd. Unpack it, or pack it with gzip",
 }
+_SVMLIGHT_LINE = r"\s*+[^\s:]*+(?:[ \t]+(?:qid|\d+):[-+.\deE]+)++[ \t]*+(?:#[^\n]*+|[\r\n]|\S*\Z)"
 _BY_CONTENT = {
     "json": r'\s*(?:\[\s*(?:[\[{"]|\]\s*\Z)|\{[ \t]*[\r\n])',
     "jsonl": r'\s*\{\s*"',
     "fasttext": r"\s*(?:[^\r\n]*[ \t])?__label__\S",
     "arff": r"(?i)(?:\s*+%[^\n]*+)*+\s*@relation\s",
-    "svmlight": r"(?:\s*+#[^\n]*+)*+\s*[^\s:]*(?:[ \t]+(?:qid|\d+):[-+.\deE]+)++[ \t]*(?:[#\r\n]|\Z)",
+    "svmlight": rf"(?:\s*+#[^\n]*+)*+{_SVMLIGHT_LINE}(?:{_SVMLIGHT_LINE}|\s*\Z){{2}}",
     "cluto": r"\s*\d+[ \t]+\d+[ \t]+\d+\s*\n(?:\s*+\d+[ \t]+[-+.\deE]+)++",
     "html": r"(?i)\s*<(?:!doctype html|html)",
 }
@@ -92,7 +98,7 @@ def format_of(stream: Stream, options: Options) -> str:
 
 
 def read(format: str, stream: Stream, options: Options) -> Reading:
-    if format not in _NOT_TEXT and is_binary(stream.sample):
+    if format not in _NOT_TEXT and not options.encoding and is_binary(_telling_part(stream, options)):
         raise InputError(
             f"{stream.name} does not look like text. If it is, name its encoding with --encoding "
             "(UTF-16 with no byte order mark is utf-16-le or utf-16-be)."
@@ -115,6 +121,12 @@ def check_options(format: str, name: str, options: Options) -> None:
             f"{name} is read as {format}, which holds no labels. "
             "Give all of it one label with --label, or name another --format."
         )
+
+
+def _telling_part(stream: Stream, options: Options) -> str:
+    """A file that says it is a table may hold any characters in its records, so only its header is judged."""
+    is_named = options.format or extension_of(stream.path) in _BY_EXTENSION
+    return re.split(r"[\r\n]", stream.sample, maxsplit=1)[0] if is_named else stream.sample
 
 
 def _format_of_text(stream: Stream, options: Options) -> str:

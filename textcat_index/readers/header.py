@@ -16,11 +16,13 @@ TITLE_ROWS = 30
 def recognised(row: Sequence[str], options: Options) -> int:
     """How many kinds of column the row names: text, label, id, and those that the user named."""
     row = row[:1000]
-    asked = {known.folded(c) for c in options.named_columns if isinstance(c, str) and not c.isdecimal()}
+    # No column has the number 0, so that can only be a name.
+    names = (c for c in options.named_columns if isinstance(c, str) and (c == "0" or not c.isdecimal()))
+    asked = set(map(known.folded, names)) - {""}
     usual = sum(
         bool(known.usual(row, tiers)) for tiers in (known.TEXT_NAMES, known.LABEL_NAMES, known.ID_NAMES)
     )
-    return usual + 2 * len((asked - {""}) & set(map(known.folded, row)))
+    return usual + 2 * (len(asked & set(map(known.folded, row))) + ("predicted_label" in row))
 
 
 def header_position(rows: Rows, options: Options) -> int:
@@ -40,7 +42,8 @@ def header_position(rows: Rows, options: Options) -> int:
             and max(filled[:position], default=0) < filled[position]
         ):
             return position
-    if scores[0] and usual_width > 1 and max(filled[:TITLE_ROWS]) < 2:
+    # The one column of a list of texts, whose commas nobody quoted.
+    if filled[0] == 1 and known.usual(rows[0], known.TEXT_NAMES[:1]):
         return 0
     return next((p for p in range(len(scores)) if filled[p] >= min(2, usual_width)), 0)
 
@@ -70,7 +73,8 @@ def numbered(width: int) -> list[str]:
 def _not_obvious(named: Columns, unnamed: Columns) -> InputError:
     return named.refusal(
         "no column has a usual name such as text or label.",
-        f"Pass {named.likely_options()}; or, if the first row is a record, --no-header {unnamed.likely_options()}.",
+        f"Pass {named.likely_options()}; "
+        f"or, if the first row is a record, --no-header {unnamed.likely_options()}.",
     )
 
 

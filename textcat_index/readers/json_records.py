@@ -3,16 +3,18 @@
 import json
 import math
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import replace
 from itertools import chain
 from typing import Any
 
 from textcat_index.errors import InputError, LimitError
 from textcat_index.readers import names as known
-from textcat_index.readers.annotations import Annotated, chosen_categories, plain_record
+from textcat_index.readers.annotations import Annotated, chosen_categories
 from textcat_index.readers.cells import labels_cell, text_cell
 from textcat_index.readers.columns import Choice, Columns
 from textcat_index.readers.formats import extension_of
+from textcat_index.readers.json_shapes import objects
 from textcat_index.readers.json_values import Value, json_values
 from textcat_index.readers.limits import MAX_COLUMNS
 from textcat_index.readers.options import Options
@@ -25,11 +27,11 @@ _SAMPLE_BYTES = 4 << 20
 
 def read_json(stream: Stream, options: Options) -> Reading:
     lines = (options.format or extension_of(stream.path)) != "json"
-    values = _objects(json_values(stream, lines), options)
+    values = objects(json_values(stream, lines), options)
     start: list[Value] = []
     for value in values:
         start.append(value)
-        if len(start) >= _SAMPLE_RECORDS or stream.position > _SAMPLE_BYTES:
+        if len(start) >= _SAMPLE_RECORDS or stream.consumed > _SAMPLE_BYTES:
             break
     sample = [record for _, record in start if isinstance(record, dict)]
     if not sample:
@@ -63,7 +65,7 @@ class _Keys:
         self.labels = [names[position] for position in choice.labels]
         self.id = None if choice.id is None else names[choice.id]
         # An export holds exactly what an index held, so nothing in it is trimmed.
-        self.is_export = any(known.is_export(order) for order in [sorted(names, key=_export_order)])
+        self.is_export = any(set(names) == set(keys) for keys in known.EXPORTS)
 
     def records(self, values: Iterable[Value]) -> Iterator[Item]:
         for origin, record in values:
@@ -120,49 +122,13 @@ class _Keys:
         return _cell(value)
 
     def _query_cell(self, name: str, value: Any) -> str:
-        if [name] == self.text and isinstance(value, str | dict):
-            return text_cell(value)
-        if (
-            isinstance(value, list)
-            and all(isinstance(item, str) and item for item in value)
-            and name not in self.text
-        ):
-            return labels_cell(value)
+        """A value as a table's cell, from which `add` will read the same text or labels."""
+        if [name] == self.text:
+            return text_cell(value if isinstance(value, dict) else _words(value))
+        if isinstance(value, list | dict) and (name in self.labels or known.usual([name], known.LABEL_NAMES)):
+            with suppress(InputError):
+                return labels_cell(self._labels(value) or [])
         return _cell(value)
-
-
-def _objects(values: Iterable[Value], options: Options) -> Iterator[Value]:
-    """Every value as an object or a BadRecord."""
-    for number, (origin, value) in enumerate(values):
-        if number == 0 and (wrapped := _wrapped(value, options)):
-            inner = ((f"{origin}, item {position}", item) for position, item in enumerate(wrapped, 1))
-            yield from ((where, _object(where, item)) for where, item in inner)
-        else:
-            yield origin, _object(origin, value)
-
-
-def _object(origin: str, value: Any) -> Any:
-    if isinstance(value, dict):
-        return plain_record(value)
-    if isinstance(value, BadRecord):
-        return value
-    if isinstance(value, str):
-        return {"text": value}
-    if isinstance(value, list):
-        return {f"column_{number}": item for number, item in enumerate(value, 1)}
-    return BadRecord(origin, f"The record is {json.dumps(value)[:40]}, not an object.")
-
-
-def _wrapped(value: Any, options: Options) -> list[Any] | None:
-    """The records of an answer such as {"count": 2, "results": [{...}, {...}]}."""
-    if not isinstance(value, dict) or plain_record(value) is not value:
-        return None
-    asked = {str(column).partition(".")[0] for column in options.text_columns}
-    own = [key for key, item in value.items() if not isinstance(item, list)]
-    if known.usual(own, known.TEXT_NAMES[:1]) or asked & set(value):
-        return None
-    lists = [item for item in value.values() if isinstance(item, list) and item and isinstance(item[0], dict)]
-    return lists[0] if len(lists) == 1 else None
 
 
 def _faults_only(values: Iterable[Value]) -> Iterator[Item]:
@@ -186,10 +152,6 @@ def _at(record: dict[str, Any], name: str) -> Any:
 
 def _is_path(name: str, sample: list[dict[str, Any]]) -> bool:
     return any(_at(record, name) is not None for record in sample)
-
-
-def _export_order(name: str) -> int:
-    return {"id": 0, "text": 1, "added_at": 3}.get(name, 2)
 
 
 def _words(value: Any) -> str:

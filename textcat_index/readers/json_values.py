@@ -27,14 +27,14 @@ _TOO_DEEP = f"The JSON is nested past the limit of {MAX_JSON_DEPTH} levels."
 
 def json_values(stream: Stream, lines: bool) -> Iterator[Value]:
     """`lines` is what the file's name says; the first lines can overrule it."""
-    start = stream.sample.lstrip()
-    first, _, rest = start.partition("\n")
-    if start.startswith("["):
-        by_line = first.rstrip().endswith("]") and rest.lstrip().startswith(("[", "{")) and lines
+    first, second, *_ = [*(line.rstrip() for line in stream.sample.lstrip().split("\n", 2)), ""]
+    if first.startswith("["):
+        by_line = lines and first.endswith("]") and second.startswith(("[", "{"))
     else:
-        by_line = not re.match(
-            r'\{\s*?\n|\{\s*"[^"]*"\s*:\s*\[\s*?(?:\n|\{)', start
-        ) or first.rstrip().endswith("}")
+        by_line = first.endswith("}") or (
+            not first.endswith(("{", "[", ",")) and (lines or second.endswith("}"))
+        )
+        by_line = by_line or (first.endswith(",") and second.startswith("{") and second.endswith("}"))
     return _line_values(stream) if by_line else _streamed_values(stream)
 
 

@@ -61,14 +61,11 @@ def with_distinct_ids(items: Iterator[Item], source: str, options: Options) -> I
     texts: dict[str, int] = {}
     reused = 0
     for item in items:
-        has_id = isinstance(item, Record) and item.id and not options.for_queries
-        if (
-            has_id
-            and isinstance(item, Record)
-            and texts.setdefault(str(item.id), hash(item.text)) != hash(item.text)
-        ):
-            reused += 1
-            item = item._replace(id=None)
+        if isinstance(item, Record) and item.id and not options.for_queries:
+            text = hash(item.text)
+            if texts.setdefault(item.id, text) != text:
+                reused += 1
+                item = item._replace(id=None)
         yield item
     if reused:
         notices.warning(
@@ -77,6 +74,8 @@ def with_distinct_ids(items: Iterator[Item], source: str, options: Options) -> I
 
 
 def _record(origin: str, data: bytes, options: Options) -> Record | BadRecord:
+    if b"\0" in data[:16]:
+        return BadRecord(origin, "A mail starts with headers in ASCII. Was this saved as UTF-16?")
     try:
         message = message_from_bytes(data.removeprefix(b"\xef\xbb\xbf"))
         headers = [_header(message, name, options) for name in ("subject", "from", "list-id")]
@@ -111,7 +110,7 @@ def _header(message: Message, name: str, options: Options) -> str:
 def _bodies(part: Message, options: Options, depth: int) -> Iterator[str]:
     if depth > MAX_MAIL_DEPTH:
         raise RecursionError
-    payload = part.get_payload(decode=not part.is_multipart())
+    payload = part.get_payload() if part.is_multipart() else part.get_payload(decode=True)
     if isinstance(payload, list):
         children = [child for child in payload if isinstance(child, Message)]
         bodies = ("\n".join(_bodies(child, options, depth + 1)) for child in children)

@@ -28,7 +28,7 @@ NEVER_LABELS = frozenset(
     {"date", "time", "created", "createdat", "addedat", "author", "user", "name", "lang", "language"}
     | {"split", "source", "url", "file", "note", "notes", "status"}
 )
-_EXPORTS = (["id", "text", "label", "added_at"], ["id", "text", "labels", "added_at"])
+EXPORTS = (["id", "text", "label", "added_at"], ["id", "text", "labels", "added_at"])
 
 
 def folded(name: str) -> str:
@@ -41,7 +41,7 @@ def is_predicted(name: str) -> bool:
 
 
 def is_export(names: Sequence[str]) -> bool:
-    return list(names) in _EXPORTS
+    return list(names) in EXPORTS
 
 
 def usual(names: Sequence[str], tiers: Sequence[frozenset[str]]) -> list[int]:

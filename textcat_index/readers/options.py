@@ -36,7 +36,7 @@ class Options:
     @property
     def named_columns(self) -> tuple[Column, ...]:
         ids = () if self.id_column in (None, "none") else (self.id_column,)
-        return (*self.text_columns, *self.label_columns, *ids)  # type: ignore[return-value]
+        return (*self.text_columns, *self.label_columns, *ids)
 
 
 def checked_columns(columns: Columns, option: str) -> tuple[Column, ...]:

@@ -5,20 +5,15 @@ from collections import defaultdict
 from collections.abc import Generator, Iterator, Sequence
 from typing import Generic, NamedTuple, Self, TypeVar
 
-from textcat_index.document import Content, Document, Labels, checked_content, checked_labels
+from textcat_index.document import Content, Document, checked_content
 from textcat_index.errors import InputError, UsageError
 from textcat_index.notices import notices, plural
 from textcat_index.readers import formats
 from textcat_index.readers.cells import text_cell
 from textcat_index.readers.options import (
-    Column,
-    Columns,
     Options,
-    checked_columns,
-    checked_delimiter,
-    checked_encoding,
 )
-from textcat_index.readers.records import BadRecord, Ignored, Record, shown
+from textcat_index.readers.records import BadRecord, Ignored, Record
 from textcat_index.readers.stream import Stream
 
 T = TypeVar("T")
@@ -98,8 +93,10 @@ class _Opened(Generic[T]):
         raise NotImplementedError
 
     def _converted(self, items: Iterator[Record | BadRecord | Ignored]) -> Generator[T, None, None]:
+        is_empty = True
         try:
             for item in items:
+                is_empty = False
                 if isinstance(item, Record):
                     try:
                         converted = self._convert(item)
@@ -115,6 +112,8 @@ class _Opened(Generic[T]):
                     self._skip(item.reason, item.origin)
         finally:
             self._input.close()
+        if is_empty:
+            notices.warning(f"{self.name} holds no records.")
         for reason, examples in self._skips.items():
             count = self._skip_counts[reason]
             more = "; ..." if count > len(examples) else ""
@@ -184,79 +183,3 @@ class QuerySource(_Opened[Query]):
         text = checked_content(record.text)
         cells = record.cells if record.cells is not None else (record.id or "", text_cell(text))
         return Query(text, record.id, cells)
-
-
-def read_documents(
-    source: str | os.PathLike[str],
-    *,
-    format: str | None = None,
-    encoding: str | None = None,
-    delimiter: str | None = None,
-    no_header: bool = False,
-    skip_bad: bool = False,
-    skip_unlabelled: bool = False,
-    text_column: Columns = None,
-    label_column: Columns = None,
-    id_column: Column | None = None,
-    label: Labels | None = None,
-    table: str | None = None,
-    query: str | None = None,
-    multi_label: bool = False,
-) -> Source:
-    """Open a file, a folder or standard input ("-") as labelled documents.
-
-    The format and columns are settled by this call, and the records are read as they are asked for.
-    A column is a name or a number from 1. `label` gives every record that label. `multi_label` says that
-    a document may have several labels or none. `table` picks an SQLite table or a workbook's sheet.
-    """
-    label_columns = checked_columns(label_column, "--label-column")
-    if label is not None and label_columns:
-        raise UsageError(f"Give either --label or --label-column {shown(label_columns[0])}, not both.")
-    options = Options(
-        format=formats.checked_format(format),
-        encoding=checked_encoding(encoding),
-        delimiter=checked_delimiter(delimiter),
-        no_header=no_header,
-        text_columns=checked_columns(text_column, "--text-column"),
-        label_columns=label_columns,
-        id_column=id_column,
-        table=table,
-        query=query,
-        multi_label=multi_label,
-        needs_labels=label is None,
-    )
-    labels = None if label is None else checked_labels(label)
-    return Source(source, options, labels, skip_bad, skip_unlabelled)
-
-
-def read_queries(
-    source: str | os.PathLike[str],
-    *,
-    format: str | None = None,
-    encoding: str | None = None,
-    delimiter: str | None = None,
-    no_header: bool = False,
-    skip_bad: bool = False,
-    skip_unlabelled: bool = False,
-    text_column: Columns = None,
-    label_column: Columns = None,
-    id_column: Column | None = None,
-    table: str | None = None,
-    query: str | None = None,
-    multi_label: bool = False,
-) -> QuerySource:
-    """Open a source as texts to classify. It takes the options of `read_documents`, and needs no labels."""
-    options = Options(
-        format=formats.checked_format(format),
-        encoding=checked_encoding(encoding),
-        delimiter=checked_delimiter(delimiter),
-        no_header=no_header,
-        text_columns=checked_columns(text_column, "--text-column"),
-        label_columns=checked_columns(label_column, "--label-column"),
-        id_column=id_column,
-        table=table,
-        query=query,
-        for_queries=True,
-        needs_labels=False,
-    )
-    return QuerySource(source, options, skip_bad)

@@ -1,5 +1,7 @@
 """Rows with more cells than the header names, because a delimiter in the text was not quoted."""
 
+from collections.abc import Sequence
+
 from textcat_index.notices import notices, plural
 from textcat_index.readers import names as known
 from textcat_index.readers.columns import Choice, Columns
@@ -32,7 +34,7 @@ class Spill:
             self.known_labels.update(row[self._label].strip() for row in whole)
         self._rows: dict[bool, tuple[str, int]] = {}
 
-    def happened_in(self, cells: list[str]) -> bool:
+    def happened_in(self, cells: Sequence[str]) -> bool:
         return any(map(str.strip, cells[self.start : len(cells) - self._predictions]))
 
     def mended(self, origin: str, cells: list[str]) -> list[str] | BadRecord:
@@ -48,8 +50,8 @@ class Spill:
             if cells[self._label + extra].strip() not in self.known_labels and not self._for_queries:
                 return BadRecord(
                     origin,
-                    f"The row has {self.start + extra} cells for {plural(self.start, 'column')}, so its label "
-                    f"is in doubt: a text that holds {self._joint!r} needs quotes.",
+                    f"The row has {self.start + extra} cells for {plural(self.start, 'column')}, so its "
+                    f"label is in doubt: a text that holds {self._joint!r} needs quotes.",
                 )
         self._count(origin, joined=True)
         after = self._text + extra + 1
@@ -63,18 +65,14 @@ class Spill:
     def folded(self, cells: list[str]) -> list[str]:
         """A row as wide as the header, which keeps the extra cells in its last."""
         last = self._width - 1
-        return (
-            [*cells[:last], self._joint.join(cells[last:]).rstrip(self._joint) or cells[last]]
-            if any(cells[self._width :])
-            else cells[: self._width]
-        )
+        return [*cells[:last], self._joint.join(filter(None, cells[last:]))]
 
     def announce(self) -> None:
         for joined, (first, count) in self._rows.items():
             outcome = "were joined to the text" if joined else "were not read as text"
             notices.warning(
-                f"{self._source}: {plural(count, 'row')} spilled into unnamed columns (the first is {first}); "
-                f"the extra cells {outcome}."
+                f"{self._source}: {plural(count, 'row')} spilled into unnamed columns "
+                f"(the first is {first}); the extra cells {outcome}."
             )
 
     def _count(self, origin: str, joined: bool) -> None:

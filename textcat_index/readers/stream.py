@@ -54,11 +54,9 @@ class Stream(io.RawIOBase):
         self.bound_lines = True
         self._encoding = encoding
         self._files = ExitStack()
-        self._consumed = self._line_bytes = self._line_breaks = 0
+        self.consumed = self._line_bytes = self._line_breaks = 0
         with self._failures():
-            self._file: Any = (
-                _standard_input() if path == "-" else self._files.enter_context(open(path, "rb"))
-            )  # noqa: SIM115
+            self._file: Any = _standard_input() if path == "-" else self.own(open(path, "rb"))  # noqa: SIM115
             self.size = _size_of(self._file)
             self._unpacked: IO[bytes] | gzip.GzipFile = self._file
             self._head = self._file.read(SAMPLE_BYTES)
@@ -73,10 +71,10 @@ class Stream(io.RawIOBase):
     def position(self) -> int:
         """How many of `size` bytes have been read."""
         if not self.gzipped or self.size is None:
-            return self._consumed
+            return self.consumed
         if self.closed:
             return self.size
-        return self._file.tell() * self._consumed // max(1, self._consumed, len(self._head))
+        return self._file.tell() * self.consumed // max(1, self.consumed, len(self._head))
 
     @cached_property
     def encoding(self) -> str:
@@ -149,12 +147,12 @@ class Stream(io.RawIOBase):
 
     def readinto(self, buffer: Any) -> int:
         wanted = min(len(buffer), _BLOCK_BYTES)
-        block = self._head[self._consumed : self._consumed + wanted]
+        block = self._head[self.consumed : self.consumed + wanted]
         if not block and not self._whole:
             self._head = b""
             with self._failures():
                 block = self._unpacked.read(wanted)
-        self._consumed += len(block)
+        self.consumed += len(block)
         self._line_breaks += block.count(b"\n")
         last_break = max(block.rfind(b"\n"), block.rfind(b"\r"))
         self._line_bytes = self._line_bytes + len(block) if last_break < 0 else len(block) - last_break

@@ -1,14 +1,14 @@
 """Rows of cells, from any kind of table, as records."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain
+from itertools import chain, repeat
 
 from textcat_index.errors import InputError, LimitError
 from textcat_index.notices import notices, plural
 from textcat_index.readers import names as known
 from textcat_index.readers.cells import labels_in_cell, text_in_cell, unescape_cell
 from textcat_index.readers.columns import Columns
-from textcat_index.readers.header import check_is_header, header_position, numbered
+from textcat_index.readers.header import TITLE_ROWS, check_is_header, header_position, numbered
 from textcat_index.readers.limits import MAX_COLUMNS
 from textcat_index.readers.options import Options
 from textcat_index.readers.records import BadRecord, Ignored, Item, Reading, Record, shown
@@ -17,8 +17,8 @@ from textcat_index.readers.spill import Spill
 # Where a row was read, and its cells or what is wrong with it.
 Row = tuple[str, list[str] | BadRecord]
 
-SAMPLE_ROWS = 1000
-SAMPLE_CHARACTERS = 1 << 20
+_SAMPLE_ROWS = 1000
+_SAMPLE_CHARACTERS = 4 << 20
 
 
 def read_table(
@@ -37,7 +37,9 @@ def read_table(
     ]
     sample = [cells for _, cells in filled]
     if names is None and not sample:
-        return Reading([cells for _, cells in start if isinstance(cells, BadRecord)], delimiter=delimiter)
+        # With no row to learn the columns from, there is nothing to skip to.
+        _raise_first_fault(start)
+        return Reading([], delimiter=delimiter)
     if max(map(len, sample), default=0) > MAX_COLUMNS:
         raise LimitError(f"{source} is past the limit of {MAX_COLUMNS:,} columns.")
     sure = True
@@ -102,22 +104,20 @@ class _Table:
     def records(self, rows: Iterable[Row]) -> Iterator[Item]:
         names, choice, spill, for_queries = self.names, self.choice, self.spill, self.options.for_queries
         width, last_text = len(names), max(choice.text)
-        blanks: list[str] = []
+        blank_lines = 0
         for origin, cells in rows:
             if not isinstance(cells, list):
                 yield cells
                 continue
-            if not _is_filled(cells):
-                # In a table of one column, an empty row between others is an empty text.
-                if for_queries and width == 1:
-                    blanks.append(origin)
-                    if cells:
-                        yield from (Record(blank, "", cells=[""]) for blank in blanks)
-                        blanks.clear()
+            if for_queries and width == 1:
+                # In a table of one column, a blank line with records after it is an empty text.
+                if not cells:
+                    blank_lines += 1
+                    continue
+                yield from repeat(Record(origin, "", cells=[""]), blank_lines)
+                blank_lines = 0
+            elif not _is_filled(cells):
                 continue
-            if blanks:
-                yield from (Record(blank, "", cells=[""]) for blank in blanks)
-                blanks.clear()
             if cells == names and width > 1:
                 yield Ignored(origin, "repeated header")
                 continue
@@ -189,18 +189,19 @@ def _is_filled(cells: list[str]) -> bool:
 
 
 def _first_rows(rows: Iterator[Row]) -> list[Row]:
+    """Enough rows to find the header and judge the columns by, from the first that is not empty."""
     start: list[Row] = []
-    filled = characters = 0
+    characters = faults = 0
     for row in rows:
         cells = row[1]
-        is_filled = not isinstance(cells, list) or _is_filled(cells)
-        if is_filled or start:
-            start.append(row)
-        filled += is_filled
-        characters += sum(map(len, cells)) + len(cells) + 1 if start and isinstance(cells, list) else 0
-        if filled >= SAMPLE_ROWS or (characters > SAMPLE_CHARACTERS and filled > 2) or characters > 64 << 20:
-            break
-        if len(start) > 100 * SAMPLE_ROWS:
+        if isinstance(cells, BadRecord):
+            faults += 1
+        elif start or _is_filled(cells):
+            characters += sum(map(len, cells))
+        else:
+            continue
+        start.append(row)
+        if len(start) >= _SAMPLE_ROWS or characters > _SAMPLE_CHARACTERS or faults > TITLE_ROWS:
             break
     return start
 

@@ -76,12 +76,12 @@ class _Meter:
     def _check_cells(self, count: int) -> None:
         if count > MAX_SHEET_CELLS:
             raise LimitError(
-                f"{self._source} has a sheet past the limit of {MAX_SHEET_CELLS:,} cells, counted up to its last "
-                "filled row and column. Delete stray cells, or save the sheet as CSV."
+                f"{self._source} has a sheet past the limit of {MAX_SHEET_CELLS:,} cells, counted up to its "
+                "last filled row and column. Delete stray cells, or save the sheet as CSV."
             )
 
     def _blocks(self, part: zipfile.ZipInfo, boundary: bytes) -> Iterator[bytes]:
-        # The size in the zip's directory may be a lie, and zipfile would stop at it where the parser does not.
+        # The zip's directory may understate the size. zipfile would stop there; the parser does not.
         part.file_size = MAX_WORKBOOK_BYTES + _BLOCK_BYTES + 1
         rest = b""
         with self._archive.open(part) as unpacked:

@@ -1,0 +1,141 @@
+import mailbox
+import os
+from email.message import EmailMessage
+
+import pytest
+from support.sources import pairs
+
+from textcat_index.errors import InputError
+from textcat_index.readers import read_documents, read_queries
+
+PAGE = (
+    "<html><style>p {}</style><p>Caf&eacute; <b>un</b>paid</p><![if x]><div>next<script>no()</script></div>"
+)
+
+
+def mail(body="Please pay.", id="<1@example.org>", **content):
+    message = EmailMessage()
+    message["Subject"], message["From"] = "Rechnung für Mai", "Zoë <zoe@example.org>"
+    message["To"], message["List-Id"], message["Message-ID"] = "me@example.org", "<bills.example.org>", id
+    message.set_content(body, **content)
+    return message
+
+
+def body_of(data, file):
+    [(text, _)] = pairs(file("m.eml", data), label="x")
+    return text.partition("\n\n")[2]
+
+
+def test_a_mail_is_its_subject_sender_list_and_body(file):
+    [document] = read_documents(file("m.eml", bytes(mail())), label="x")
+    assert document.text == "Rechnung für Mai\nZoë <zoe@example.org>\n<bills.example.org>\n\nPlease pay."
+    assert document.id == "<1@example.org>"
+
+
+@pytest.mark.parametrize(
+    ("charset", "cte"), [("utf-8", "base64"), ("koi8-r", "quoted-printable"), ("cp1251", "8bit")]
+)
+def test_a_body_is_decoded_as_it_declares(file, charset, cte):
+    assert body_of(bytes(mail("счёт", charset=charset, cte=cte)), file) == "счёт"
+
+
+def test_html_alternatives_and_attachments(file):
+    assert body_of(bytes(mail(PAGE, subtype="html")), file) == "Café unpaid\nnext"
+    message = mail("Unreadable?")
+    message.add_alternative(PAGE, subtype="html")
+    message.add_attachment(b"\x89PNG", maintype="image", subtype="png")
+    message.add_attachment("a log", filename="log.txt")
+    assert body_of(bytes(message), file) == "Café unpaid\nnext"
+
+
+@pytest.mark.parametrize(
+    "kind", [b"text/plain", b"text/plain; charset=nonsense", b"multipart/mixed; boundary=x"]
+)
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
+def test_careless_mail(file, kind, encoding):
+    word = "café".encode(encoding)
+    data = b"Subject: " + word + b"\r\nContent-Type: " + kind + b"\r\n\r\n" + word
+    assert pairs(file("m.eml", data), label="x") == [("café\n\ncafé", "x")]
+
+
+def test_one_mail_on_standard_input_is_one_query(stdin):
+    stdin(b"From zoe@example.org Mon May  6 10:00:00 2024\n" + bytes(mail("Hi\n\nFrom me at 10:30\n")))
+    [query] = read_queries("-", format="eml")
+    assert query.text.startswith("Rechnung")
+    assert query.text.endswith("From me at 10:30")
+
+
+def test_an_mbox(tmp_path, file, said):
+    box = mailbox.mbox(tmp_path / "box")
+    for message in mail("Hi\nFrom here on"), mail(id="<2@example.org>"), mail("With a list's footer"):
+        box.add(message)
+    box.close()
+    with pytest.raises(InputError, match=r"mbox.*--label"):
+        pairs(tmp_path / "box")
+    documents = list(read_documents(file("box.gz", (tmp_path / "box").read_bytes()), label="x"))
+    assert [document.id for document in documents] == ["<1@example.org>", "<2@example.org>", None]
+    assert documents[0].text.endswith("Hi\nFrom here on")
+    assert "1 mail reused the Message-ID" in said()
+
+
+def test_a_folder_per_label_with_the_usual_litter(tmp_path, file, said):
+    file("a/one.txt", "café\r\nnoir", "utf-16")
+    file("a/two.html", PAGE)
+    file(os.fsdecode(b"b/caf\xe9.txt"), "odd name")
+    file("b/mail", bytes(mail()))
+    file("b/packed.txt.gz", "packed")
+    file("README.txt", "about this folder")
+    file(".git/HEAD", "ref")
+    file("a/.DS_Store", b"\0\0\0\1Bud1")
+    file("a/photo.png", b"\x89PNG\r\n")
+    file("b/photo", bytes(range(256)))
+    (tmp_path / "a/loop").symlink_to(tmp_path)
+    (tmp_path / "a/itself").symlink_to("itself")
+    os.mkfifo(tmp_path / "b/pipe")
+    source = read_documents(tmp_path)
+    assert [(document.text[:11], document.label) for document in source] == [
+        ("café\nnoir", "a"),
+        ("Café unpaid", "a"),
+        ("odd name", "b"),
+        ("Rechnung fü", "b"),
+        ("packed", "b"),
+    ]
+    assert (source.skipped, source.position) == (8, source.size)
+    assert "Skipped 6 other files" in said()
+    assert "README.txt" in said()
+
+
+def test_a_label_from_a_name_that_is_not_utf8(tmp_path, file):
+    file(os.fsdecode(b"caf\xe9/one.txt"), "x")
+    assert pairs(tmp_path) == [("x", "caf\\xe9")]
+
+
+def test_a_folder_of_loose_files_needs_a_label(tmp_path, file):
+    file("one.txt", "x")
+    with pytest.raises(InputError, match="--label"):
+        pairs(tmp_path)
+    assert pairs(tmp_path, label="a") == [("x", "a")]
+    assert [tuple(query) for query in read_queries(tmp_path)] == [("x", "one.txt", ["one.txt", "", "x"])]
+
+
+def test_labels_one_level_too_high_are_pointed_out(tmp_path, file, said):
+    file("train/good/one.txt", "x")
+    assert pairs(tmp_path) == [("x", "train")]
+    assert "'train/good' is labelled 'train'" in said()
+
+
+def test_a_maildir(tmp_path):
+    box = mailbox.Maildir(tmp_path / "mail")
+    box.add(mail())
+    box.add_folder("Junk").add(mail(id="<2@example.org>"))
+    assert sorted((d.id, d.label) for d in read_documents(tmp_path / "mail")) == [
+        ("<1@example.org>", "INBOX"),
+        ("<2@example.org>", "Junk"),
+    ]
+
+
+def test_a_text_in_an_unknown_encoding_is_not_passed_over_as_litter(tmp_path, file):
+    file("a/one.txt", "荷物、どこ", "shift_jis")
+    with pytest.raises(InputError, match=r"one\.txt.*--encoding"):
+        pairs(tmp_path)
+    assert pairs(tmp_path, encoding="shift_jis") == [("荷物、どこ", "a")]
