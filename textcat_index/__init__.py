@@ -1,1 +1,87 @@
 """A text classifier that is a database."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from textcat_index.document import Document
+from textcat_index.errors import (
+    BusyError,
+    CheckError,
+    IdConflictError,
+    IndexFileError,
+    InputError,
+    LimitError,
+    MissingExtraError,
+    NotFittedError,
+    SettingsError,
+    TextcatError,
+    UnknownIdError,
+    UnknownLabelError,
+    UsageError,
+)
+from textcat_index.index import Index
+from textcat_index.results import (
+    AddSummary,
+    Evidence,
+    Hit,
+    Info,
+    LabelDescription,
+    Neighbour,
+    Posting,
+    Prediction,
+    TermContribution,
+)
+from textcat_index.version import __version__
+
+if TYPE_CHECKING:
+    from textcat_index.evaluation.results import Evaluation, Suspect
+    from textcat_index.evaluation.significance import paired_t_test, sign_test
+    from textcat_index.readers import read_documents
+
+__all__ = [
+    "AddSummary",
+    "BusyError",
+    "CheckError",
+    "Document",
+    "Evaluation",
+    "Evidence",
+    "Hit",
+    "IdConflictError",
+    "Index",
+    "IndexFileError",
+    "Info",
+    "InputError",
+    "LabelDescription",
+    "LimitError",
+    "MissingExtraError",
+    "Neighbour",
+    "NotFittedError",
+    "Posting",
+    "Prediction",
+    "SettingsError",
+    "Suspect",
+    "TermContribution",
+    "TextcatError",
+    "UnknownIdError",
+    "UnknownLabelError",
+    "UsageError",
+    "__version__",
+    "paired_t_test",
+    "read_documents",
+    "sign_test",
+]
+
+# Imported on first use, to keep them out of the start-up of a single query.
+_LAZY = {
+    "Evaluation": "evaluation.results",
+    "Suspect": "evaluation.results",
+    "paired_t_test": "evaluation.significance",
+    "sign_test": "evaluation.significance",
+    "read_documents": "readers",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _LAZY:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_LAZY[name]}"), name)

@@ -67,9 +67,15 @@ def checked_content(content: object) -> Content:
 def checked_labels(labels: object) -> tuple[str, ...]:
     if labels is None:
         return ()
-    if isinstance(labels, str | bytes | Mapping) or not isinstance(labels, Iterable):
+    if isinstance(labels, str):
         return (checked_name(labels, "label"),)
-    return tuple(dict.fromkeys(checked_name(label, "label") for label in labels))
+    return tuple(dict.fromkeys(checked_name(label, "label") for label in one_or_many(labels)))
+
+
+def one_or_many(names: Any) -> list[Any]:
+    """An argument that may be one name or several, as a list."""
+    is_several = isinstance(names, Iterable) and not isinstance(names, str | bytes | Mapping)
+    return list(names) if is_several else [names]
 
 
 def checked_name(name: object, kind: str) -> str:

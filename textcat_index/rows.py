@@ -138,3 +138,16 @@ def run_starts(ordered: Array) -> Array:
     starts = np.ones(len(ordered), bool)
     np.not_equal(ordered[1:], ordered[:-1], out=starts[1:])
     return starts.nonzero()[0]
+
+
+def product(left: Rows, right: Rows, width: int) -> Array:
+    """The dense matrix `left @ right`, of `width` columns."""
+    if len(left) > 1 and len(left.columns) > 20_000:
+        right = right.with_values(right.values.astype(np.float64))
+        if len(right) * width <= 8 * len(right.columns) + 2_000_000:
+            return left.csr(len(right)) @ right.dense(width)
+        return (left.csr(len(right)) @ right.csr(width)).toarray()
+    taken = right.take(left.columns)
+    cells = (left.row_of_entries() * width).repeat(taken.sizes) + taken.columns
+    sums = np.bincount(cells, left.values.repeat(taken.sizes) * taken.values, len(left) * width)
+    return sums.reshape(len(left), width).astype(np.float64, copy=False)

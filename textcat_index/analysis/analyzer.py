@@ -16,7 +16,7 @@ from textcat_index.settings import Settings
 MAX_WORD_CHARACTERS = 64
 # Below this, plain Python is done before the compiled tokeniser has been imported.
 BULK_CHARACTERS = 1_000_000
-_PROBE = "generously running ponies skies universities Häuser chevaux hablando книгами किताबें"
+_PROBE = "generously running ponies skies universities häuser chevaux hablando книгами किताबें"
 
 
 @dataclass(frozen=True, slots=True)
@@ -68,7 +68,7 @@ class Analyzer:
 
     def probe(self) -> str:
         """Stored in the index, so that a stemmer whose rules have changed since is noticed."""
-        return " ".join(self.tokens(_PROBE))
+        return " ".join(self._stem(_PROBE.split()))
 
     def analyse(self, contents: Sequence[Content]) -> Analysed:
         texts = [content for content in contents if isinstance(content, str)]

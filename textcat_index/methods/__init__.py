@@ -1,0 +1,1 @@
+"""How does each of the classic methods score a query?"""

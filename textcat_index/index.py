@@ -1,0 +1,391 @@
+"""The public face of the library. The work is done in `operations`."""
+
+import os
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from dataclasses import asdict
+from functools import cached_property, partial
+from types import TracebackType
+from typing import TYPE_CHECKING, Any, Self
+
+from textcat_index.analysis.analyzer import Analyzer
+from textcat_index.analysis.stop_words import StopWords
+from textcat_index.batching import batches
+from textcat_index.document import (
+    Content,
+    Document,
+    Labels,
+    checked_content,
+    checked_labels,
+    checked_name,
+    one_or_many,
+)
+from textcat_index.errors import IndexFileError, InputError, UsageError
+from textcat_index.methods.options import MethodOptions, positive
+from textcat_index.notices import Progress, no_progress
+from textcat_index.operations import inspecting, merging, opening, sql_functions
+from textcat_index.operations.adding import Adder, as_documents
+from textcat_index.operations.classifying import Question, classify
+from textcat_index.operations.fitting import read_corpus, refit
+from textcat_index.operations.searching import search
+from textcat_index.operations.writing import Writer
+from textcat_index.results import AddSummary, Hit, Info, LabelDescription, Posting, Prediction
+from textcat_index.storage import documents, labels
+from textcat_index.storage.database import Database
+from textcat_index.storage.file import MEMORY
+
+if TYPE_CHECKING:
+    from textcat_index.evaluation.results import Evaluation, Suspect
+
+Path = str | os.PathLike[str]
+Documents = Iterable[Document | Sequence[Any]]
+
+_QUERIES_AT_ONCE = 8192
+
+
+class Index:
+    """A text classifier in one SQLite file, or in memory if `path` is ":memory:".
+
+    Settings that are left out are those of the file; for a new one, English, Snowball, no stop words and
+    one label for each document. `timeout` is how many seconds a write waits for its turn.
+    """
+
+    def __init__(
+        self,
+        path: Path,
+        *,
+        create: bool = True,
+        readonly: bool = False,
+        timeout: float = 30,
+        language: str | None = None,
+        stemmer: str | None = None,
+        stop_words: StopWords | None = None,
+        multi_label: bool | None = None,
+        progress: Progress | None = None,
+    ) -> None:
+        requested = opening.requested_settings(language, stemmer, stop_words, multi_label)
+        self._progress = progress or no_progress
+        self._database = Database(opening.checked_path(path), readonly=readonly, timeout=timeout)
+        self._settings, self._probe = opening.open_index(self._database, requested, create=create)
+        self._writer = Writer(self._database, self._progress)
+
+    @cached_property
+    def _analyzer(self) -> Analyzer:
+        return opening.checked_analyzer(self._settings, self._probe, self._database.name)
+
+    @property
+    def path(self) -> str:
+        """The file's absolute path, or ":memory:"."""
+        return self._database.path
+
+    @property
+    def multi_label(self) -> bool:
+        return self._settings.multi_label
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        """The keywords that create an index like this one."""
+        return asdict(self._settings)
+
+    def close(self) -> None:
+        self._database.close()
+
+    def abandon(self) -> None:
+        """Close, and delete the file if this object created it and nothing has been written to it."""
+        self._database.abandon()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(
+        self, kind: type[BaseException] | None, error: BaseException | None, trace: TracebackType | None
+    ) -> None:
+        self.close()
+
+    def __repr__(self) -> str:
+        return f"Index({self._database.name!r})"
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A file pickles as its path. An index in memory has none, so it pickles whole."""
+        database = self._database
+        reopen = partial(type(self), create=False, readonly=database.readonly, timeout=database.timeout)
+        if not database.in_memory:
+            return reopen, (self.path,)
+        return partial(reopen, **self.settings), (MEMORY,), database.image()
+
+    def __setstate__(self, image: bytes) -> None:
+        self._database.load_image(image)
+
+    # Editing
+
+    def add(
+        self, text: Content, label: Labels, *, id: str | None = None, replace: bool = False, fit: bool = True
+    ) -> str:
+        """Learn one document, and give its id. Without an id, a text that is held already is relabelled."""
+        return self.add_document(Document(text, label, id), replace=replace, fit=fit)[0]
+
+    def add_document(
+        self, document: Document, *, replace: bool = False, fit: bool = True
+    ) -> tuple[str, AddSummary]:
+        """As `add`, but also says what became of the document."""
+        with self._writer.editing(self._analyzer, fit=fit) as editor:
+            adder = Adder(editor, replace=replace, correct=True)
+            adder.add(as_documents([document]), no_progress)
+        return adder.last_id, adder.summary
+
+    def add_many(self, documents: Documents, *, replace: bool = False, fit: bool = True) -> AddSummary:
+        """Learn documents or (text, label) pairs, all or none, in bounded memory."""
+        with self._writer.editing(self._analyzer, fit=fit, bulk=True) as editor:
+            adder = Adder(editor, replace=replace, correct=replace)
+            adder.add(as_documents(documents), self._progress)
+        adder.summary.skipped = getattr(documents, "skipped", 0)
+        return adder.summary
+
+    def relabel(self, id: str, label: Labels, *, fit: bool = True) -> None:
+        names = checked_labels(label)
+        with self._writer.editing(self._analyzer, fit=fit) as editor:
+            editor.check_labels(names, f"The document {id!r}")
+            editor.relabel([(editor.stored([checked_name(id, "id")])[0], names)])
+
+    def remove(self, *ids: str | Iterable[str], missing_ok: bool = False, fit: bool = True) -> int:
+        """Forget documents, and give their number. `optimize` erases what they leave in the file."""
+        named = [checked_name(id, "id") for given in ids for id in one_or_many(given)]
+        with self._writer.editing(self._analyzer, fit=fit) as editor:
+            editor.apply(removed=editor.stored(named, missing_ok=missing_ok))
+        return editor.changed
+
+    def rename_label(self, old: str, new: str, *, fit: bool = True) -> int:
+        """Rename a label, or merge it into one that exists. Gives the number of its documents."""
+        with self._writer.editing(self._analyzer, fit=fit) as editor:
+            return editor.rename_label(checked_name(old, "label"), checked_name(new, "label"))
+
+    def drop_label(self, label: str, *, fit: bool = True) -> int:
+        """Remove a label's documents; in a multi-label index, only the label. Gives their number."""
+        with self._writer.editing(self._analyzer, fit=fit) as editor:
+            return editor.drop_label(checked_name(label, "label"))
+
+    def merge(self, *others: "Path | Index", replace: bool = False, fit: bool = True) -> AddSummary:
+        """Add the documents of indexes with the same settings, all or none."""
+        with ExitStack() as opened, self._writer.editing(self._analyzer, fit=fit, bulk=True) as editor:
+            adder = Adder(editor, replace=replace, correct=False, merging=True)
+            for other in others:
+                index = (
+                    other if isinstance(other, Index) else opened.enter_context(Index(other, readonly=True))
+                )
+                if index is self or index.path == self.path != MEMORY:
+                    raise UsageError(f"{self._database.name} cannot be merged into itself.")
+                with index._database.read() as source:
+                    merging.check_alike(editor.transaction, source, index._database.name)
+                    merging.merge(adder, source, index._database.name, self._progress)
+        return adder.summary
+
+    @contextmanager
+    def transaction(self) -> Iterator[Self]:
+        """Make this thread's edits in the block all or nothing. A fit that they make due follows it."""
+        with self._writer.editing(self._analyzer, fit=False):
+            yield self
+
+    # Asking
+
+    def classify(
+        self,
+        text: Content,
+        *,
+        method: str = "linear",
+        k: int | None = None,
+        vote: str | None = None,
+        rule: str | None = None,
+        weighting: str | None = None,
+        top: int | None = None,
+        min_confidence: float | None = None,
+        explain: bool = False,
+    ) -> Prediction:
+        """The label of one text. `top` limits `scores` to that many classes."""
+        if isinstance(text, list | tuple):
+            raise InputError("classify takes one text. For several, use classify_many.")
+        options = MethodOptions.of(method, k=k, vote=vote, rule=rule, weighting=weighting)
+        return self._classify([checked_content(text)], Question(options, top, min_confidence, explain))[0]
+
+    def classify_many(
+        self,
+        texts: Iterable[Content],
+        *,
+        method: str = "linear",
+        k: int | None = None,
+        vote: str | None = None,
+        rule: str | None = None,
+        weighting: str | None = None,
+        top: int | None = None,
+        min_confidence: float | None = None,
+        explain: bool = False,
+    ) -> Iterator[Prediction]:
+        """A prediction for each text, lazily and in order. Each batch sees the index as it is then."""
+        if isinstance(texts, str | bytes | dict) or not isinstance(texts, Iterable):
+            raise InputError("classify_many takes an iterable of texts. For one, use classify.")
+        options = MethodOptions.of(method, k=k, vote=vote, rule=rule, weighting=weighting)
+        question = Question(options, top, min_confidence, explain)
+        pieces = batches(map(checked_content, texts), lambda content: content, _QUERIES_AT_ONCE)
+        return (prediction for batch in pieces for prediction in self._classify(batch, question))
+
+    def _classify(self, contents: list[Content], question: Question) -> list[Prediction]:
+        with self._database.read() as snapshot:
+            return classify(snapshot, self._analyzer, contents, question)
+
+    def search(self, text: Content, *, k: int = 10, weighting: str | None = None) -> list[Hit]:
+        """The stored documents most similar to a text, best first."""
+        options = MethodOptions.of("knn", k=k, weighting=weighting)
+        with self._database.read() as snapshot:
+            return search(snapshot, self._analyzer, checked_content(text), options.k, options.weighting)
+
+    def register(self, connection: Any, **options: Any) -> None:
+        """Give a connection the SQL functions `textcat_label` and `textcat_confidence`.
+
+        `options` are those of `classify`.
+        """
+        sql_functions.register(connection, partial(self.classify, **{"top": 1} | options))
+
+    # Looking inside
+
+    def __len__(self) -> int:
+        with self._database.read() as snapshot:
+            return snapshot.state.documents
+
+    def __contains__(self, id: object) -> bool:
+        try:
+            checked = checked_name(id, "id")
+        except InputError:
+            return False
+        with self._database.read() as snapshot:
+            return len(documents.numbers_by_id(snapshot, [checked])) > 0
+
+    def get(self, id: str) -> Document:
+        with self._database.read() as snapshot:
+            return inspecting.stored_document(snapshot, checked_name(id, "id")).as_document()
+
+    def term_counts(self, id: str) -> dict[str, int]:
+        with self._database.read() as snapshot:
+            number = inspecting.stored_document(snapshot, checked_name(id, "id")).number
+            return inspecting.term_counts(snapshot, number)
+
+    def documents(self, *, label: str | None = None) -> Iterator[Document]:
+        """One snapshot of the documents, or of one label's, in the order in which they were added."""
+        wanted = None if label is None else checked_name(label, "label")
+        return self._database.stream(lambda snapshot: inspecting.documents_of(snapshot, wanted))
+
+    def postings(self, word: str) -> Iterator[Posting]:
+        """The documents that hold a word's term, with counts and weights."""
+        checked = checked_name(word, "word")
+        return self._database.stream(
+            lambda snapshot: inspecting.postings_of(snapshot, self._analyzer, checked)
+        )
+
+    def labels(self) -> dict[str, int]:
+        """Each label's number of documents."""
+        with self._database.read() as snapshot:
+            classes = labels.classes(snapshot)
+        return dict(zip(classes.names, classes.sizes.tolist(), strict=True))
+
+    def describe_labels(self, *, top: int = 10) -> list[LabelDescription]:
+        with self._database.read() as snapshot:
+            return inspecting.describe_labels(snapshot, self._analyzer, positive("top", top))
+
+    def tokens(self, text: Content) -> list[str]:
+        """The terms that a text becomes, in order; for a mapping, its terms."""
+        content = checked_content(text)
+        return self._analyzer.tokens(content) if isinstance(content, str) else list(content)
+
+    def info(self) -> Info:
+        with self._database.read() as snapshot:
+            return inspecting.info(snapshot, self._settings)
+
+    # Judging
+
+    def evaluate(
+        self,
+        test: Documents | None = None,
+        *,
+        method: str | Sequence[str] = "linear",
+        folds: int | None = None,
+        holdout: float | None = None,
+        repeats: int | None = None,
+        k: int | None = None,
+        vote: str | None = None,
+        rule: str | None = None,
+        weighting: str | None = None,
+        seed: int = 0,
+        report: Path | None = None,
+    ) -> list["Evaluation"]:
+        """An evaluation for each method: on `test`, on hold-outs, or else in 5 folds. It writes nothing."""
+        from textcat_index.evaluation.evaluator import evaluate
+
+        if report is not None:
+            from textcat_index.evaluation.report import checked_report_path, write_report
+
+            if os.path.realpath(checked_report_path(report)) == self.path:
+                raise UsageError("The report would overwrite the index. Give it another path.")
+        with self._database.read() as snapshot:
+            corpus = read_corpus(snapshot)
+        evaluations = evaluate(
+            corpus,
+            self._analyzer,
+            test=None if test is None else as_documents(test),
+            methods=one_or_many(method),
+            folds=folds,
+            holdout=holdout,
+            repeats=repeats,
+            k=k,
+            vote=vote,
+            rule=rule,
+            weighting=weighting,
+            seed=seed,
+            progress=self._progress,
+        )
+        if report is not None:
+            write_report(report, evaluations, self.describe_labels(), title=os.path.basename(self.path))
+        return evaluations
+
+    def audit(self, *, limit: int = 50, seed: int = 0) -> list["Suspect"]:
+        """The documents whose labels are most likely wrong, and texts held under two labels."""
+        from textcat_index.evaluation.audit import audit
+
+        with self._database.read() as snapshot:
+            corpus = read_corpus(snapshot)
+        return audit(corpus, self._analyzer, limit=limit, seed=seed, progress=self._progress)
+
+    # Upkeep
+
+    def fit(self) -> None:
+        """Refit the linear model. Others may write while it computes."""
+        self._database.require_writable()
+        refit(self._database, self._analyzer, self._progress)
+
+    def optimize(self) -> None:
+        """Rebuild the derived tables, refit, reclaim space, and erase all trace of removed documents."""
+        from textcat_index.operations.maintenance import rebuild
+
+        self._database.refuse_in_transaction("optimize")
+        with self._database.write() as transaction:
+            rebuild(transaction, self._analyzer, self._progress)
+        self.fit()
+        self._progress("Compacting", 0, None)
+        self._database.compact()
+
+    def check(self) -> None:
+        """Recompute the derived tables, and raise `CheckError` if the stored ones differ."""
+        from textcat_index.operations.maintenance import check
+
+        with self._database.read() as snapshot:
+            check(snapshot, self._analyzer, self._progress)
+
+    def copy(self, path: Path = MEMORY) -> "Index":
+        """One snapshot of the whole index, in a new file or in memory. Others may write meanwhile."""
+        self._database.refuse_in_transaction("copy")
+        if opening.checked_path(path) != MEMORY and os.path.lexists(path):
+            raise IndexFileError(f"{os.fspath(path)} exists already. Give the copy a new path.")
+        copy = Index(path, timeout=self._database.timeout, **self.settings)
+        try:
+            self._database.copy_to(copy._database)
+        except BaseException:
+            copy.abandon()
+            raise
+        return copy

@@ -1,0 +1,24 @@
+"""A margin, split among the words that the user wrote."""
+
+from collections import defaultdict
+
+from textcat_index.analysis.analyzer import Analyzer
+from textcat_index.document import Content
+from textcat_index.linear.attribution import attribution
+from textcat_index.linear.features import Features
+from textcat_index.linear.model import Model
+
+
+def explain(
+    model: Model, analyzer: Analyzer, content: Content, features: Features, label: int
+) -> tuple[float, dict[str, float]]:
+    """The class's bias, and what each word adds through its term, pairs and n-grams."""
+    vector = model.vectors(features)
+    weights = model.weights.take(vector.columns)
+    parts = weights.where(weights.columns == label).sums() * vector.values
+    sources = attribution(analyzer, content)
+    by_word: dict[str, float] = defaultdict(float)
+    for key, part in zip(model.keys[vector.columns].tolist(), parts.tolist(), strict=True):
+        for word, share in sources[key].items():
+            by_word[word] += part * share
+    return float(model.biases[label]), by_word

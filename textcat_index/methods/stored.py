@@ -1,0 +1,141 @@
+"""The `Space` of the `log` weighting, read from the rows of a batch's own terms and no others."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from textcat_index.methods.memory import MemorySpace
+from textcat_index.methods.space import Space
+from textcat_index.rows import Array, Rows
+from textcat_index.storage import centroids, documents, labels, postings, terms
+from textcat_index.storage.packing import unpack
+from textcat_index.storage.snapshot import Snapshot
+from textcat_index.weighting import log_vectors, smooth_idf, sublinear
+
+# Lists of common terms stay unpacked in memory until the next write, up to this many postings in all.
+_CACHED_POSTINGS = 16_000_000
+_CACHED_FROM_DF = 32
+_RARE_POSTINGS = 20_000
+
+
+def space_for(
+    snapshot: Snapshot, vocabulary: Sequence[str], counts: Rows, weighting: str
+) -> tuple[Space, Rows, Array | None]:
+    """A space, the queries in its columns, and its documents' numbers where they are not its own."""
+    numbers, frequencies = terms.look_up(snapshot, vocabulary)
+    if weighting == "log":
+        return StoredSpace(snapshot, numbers, frequencies), counts, None
+    space, document_numbers = snapshot.cached(weighting, lambda: _derive(snapshot, weighting))
+    return space, counts.with_columns(numbers[counts.columns]), document_numbers
+
+
+def _derive(snapshot: Snapshot, weighting: str) -> tuple[MemorySpace, Array]:
+    numbers, classes = documents.all_numbers(snapshot), labels.classes(snapshot)
+    memberships = classes.by_position(documents.memberships(snapshot, numbers))
+    counts, width = documents.term_counts(snapshot, numbers), terms.highest_number(snapshot) + 1
+    return MemorySpace(counts, width, memberships, len(classes), weighting), numbers
+
+
+class _Lists(dict[int, tuple[Array, Array]]):
+    postings = 0
+
+
+class StoredSpace:
+    weighting = "log"
+
+    def __init__(self, snapshot: Snapshot, numbers: Array, frequencies: Array) -> None:
+        self._snapshot = snapshot
+        self._numbers = numbers
+        self._frequencies = frequencies
+        self._classes = labels.classes(snapshot)
+        self.documents = snapshot.state.documents
+        self.vocabulary = snapshot.state.terms
+        self.span = snapshot.state.next_document
+        self.class_sizes = self._classes.sizes
+        self.class_tokens = self._classes.tokens
+
+    def frequencies(self, terms: Array) -> Array:
+        return self._frequencies[terms]
+
+    def postings(self, terms: Array, *, unit: bool) -> Rows:
+        cache = self._snapshot.cached("postings", _Lists)
+        numbers = self._numbers[terms].tolist()
+        lists = list(map(cache.get, numbers))
+        missing = [position for position, held in enumerate(lists) if held is None]
+        packed = postings.read(self._snapshot, self._numbers[terms[missing]]) if missing else []
+        records, offsets = unpack(packed, postings.POSTING)
+        read = Rows(offsets, records["document"].copy(), records["weight"].copy())
+        if cache.postings + len(records) > _CACHED_POSTINGS:
+            cache.clear()
+            cache.postings = 0
+        bounds = offsets.tolist()
+        for position, start, stop in zip(missing, bounds, bounds[1:], strict=False):
+            lists[position] = found = read.columns[start:stop], read.values[start:stop]
+            if stop - start >= _CACHED_FROM_DF and len(records) <= _CACHED_POSTINGS:
+                cache[numbers[position]] = found
+        cache.postings += len(records)
+        if len(missing) == len(numbers):
+            return read
+        columns, values = map(np.concatenate, zip(*lists, strict=True))
+        return Rows.from_sizes(self._frequencies[terms], columns, values)
+
+    def class_sums(self, terms: Array) -> Rows:
+        return self._classes.by_position(centroids.read(self._snapshot, self._numbers[terms])[0])
+
+    def class_counts(self, terms: Array) -> Rows:
+        return self._classes.by_position(centroids.read(self._snapshot, self._numbers[terms])[1])
+
+    def memberships(self, numbers: Array) -> Rows:
+        distinct, positions = np.unique(numbers, return_inverse=True)
+        return self._classes.by_position(documents.memberships(self._snapshot, distinct)).take(positions)
+
+    def centroid_lengths(self) -> Array:
+        return centroid_lengths(self._snapshot)
+
+
+def centroid_lengths(snapshot: Snapshot) -> Array:
+    return snapshot.cached("centroid lengths", lambda: _centroid_lengths(snapshot))
+
+
+def _centroid_lengths(snapshot: Snapshot) -> Array:
+    """With L = ln(N + 1) and idf = L - g, |idf S|² = L² ΣS² - 2L ΣS²g + ΣS²g²."""
+    classes = labels.classes(snapshot)
+    squares, squares_g, squares_gg = classes.moments
+    top = np.log(snapshot.state.documents + 1)
+    squared = np.where(classes.tokens > 0, top * top * squares - 2 * top * squares_g + squares_gg, 0)
+    # Rounding is all that is left when a class holds only terms that nearly every document has,
+    # or has shrunk to a sliver of its former size.
+    cancelled = (squared < 1e-6 * top * top * np.maximum(squares, classes.peak_squares)) & (
+        classes.tokens > 0
+    )
+    for position in cancelled.nonzero()[0]:
+        members = documents.numbers_with_label(snapshot, int(classes.numbers[position]))
+        numbers, sums, _ = class_sum(snapshot, members)
+        idf = smooth_idf(snapshot.state.documents, np.array(terms.column(snapshot, "df", numbers)))
+        squared[position] = ((idf * sums) ** 2).sum()
+    return np.sqrt(squared)
+
+
+def class_sum(snapshot: Snapshot, members: Array) -> tuple[Array, Array, Array]:
+    """The terms of these documents, their summed weights, and for each the first document that holds it."""
+    vectors = log_vectors(documents.term_counts(snapshot, members))
+    numbers, first, positions = np.unique(vectors.columns, return_index=True, return_inverse=True)
+    return (
+        numbers,
+        np.bincount(positions, vectors.values, len(numbers)),
+        members[vectors.row_of_entries()[first]],
+    )
+
+
+def nearest_by_rare_terms(snapshot: Snapshot, number: int, k: int) -> Array:
+    """A stored document's k neighbours, roughly: by as many of its rarest terms as are cheap to read."""
+    counts = documents.term_counts(snapshot, np.array([number]))
+    frequencies = np.array(terms.column(snapshot, "df", counts.columns), np.int64)
+    rarest = frequencies.argsort(kind="stable")
+    rarest = rarest[frequencies[rarest].cumsum() <= _RARE_POSTINGS]
+    records, offsets = unpack(postings.read(snapshot, counts.columns[rarest]), postings.POSTING)
+    weights = sublinear(counts.values[rarest]) * smooth_idf(snapshot.state.documents, frequencies[rarest])
+    others, positions = np.unique(records["document"], return_inverse=True)
+    similarities = np.bincount(positions, records["weight"] * weights.repeat(np.diff(offsets)), len(others))
+    nearest = others[(-similarities).argsort(kind="stable")[: k + 1]]
+    return nearest[nearest != number][:k]

@@ -1,0 +1,87 @@
+"""Refitting: read a snapshot, compute while holding no lock, then publish and catch up."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from textcat_index.analysis.analyzer import Analyzer
+from textcat_index.batching import batches
+from textcat_index.corpus import Corpus
+from textcat_index.linear import online, stored
+from textcat_index.linear.features import Features, extract
+from textcat_index.notices import Progress
+from textcat_index.rows import Array
+from textcat_index.storage import documents, labels, model
+from textcat_index.storage.database import Database
+from textcat_index.storage.snapshot import Snapshot, Transaction
+
+_BATCH_DOCUMENTS = 50_000
+
+
+@dataclass(frozen=True, slots=True)
+class _Seen:
+    corpus: Corpus
+    revision: int
+    document_numbers: Array
+    label_numbers: Array
+
+
+def read_corpus(snapshot: Snapshot, numbers: Array | None = None) -> Corpus:
+    numbers = documents.all_numbers(snapshot) if numbers is None else numbers
+    classes = labels.classes(snapshot)
+    ids, contents = documents.ids_and_contents(snapshot, numbers)
+    return Corpus(ids, contents, classes.names, classes.by_position(documents.memberships(snapshot, numbers)))
+
+
+def refit(database: Database, analyzer: Analyzer, progress: Progress) -> None:
+    from textcat_index.linear.training import fit
+
+    with database.read() as snapshot:
+        numbers = documents.all_numbers(snapshot)
+        corpus = read_corpus(snapshot, numbers)
+        seen = _Seen(corpus, snapshot.state.revision, numbers, labels.classes(snapshot).numbers)
+
+    def features() -> Iterator[Features]:
+        done = 0
+        for batch in batches(corpus.contents, lambda content: content, _BATCH_DOCUMENTS):
+            progress("Extracting features", done, len(numbers))
+            yield extract(analyzer, batch)
+            done += len(batch)
+
+    multi_label = analyzer.settings.multi_label
+    fitted = fit(
+        features(),
+        corpus.memberships,
+        len(corpus.labels),
+        corpus.ids,
+        multi_label=multi_label,
+        progress=progress,
+    )
+    with database.write() as transaction:
+        stored.publish(transaction, fitted, seen.label_numbers, numbers)
+        if transaction.state.revision != seen.revision:
+            _catch_up(transaction, analyzer, seen)
+
+
+def _catch_up(transaction: Transaction, analyzer: Analyzer, seen: _Seen) -> None:
+    """Step through the edits that were committed while the fit was computing."""
+    now = documents.all_numbers(transaction)
+    held = documents.memberships(transaction, seen.document_numbers)
+    fitted_on = seen.corpus.memberships
+    width = max(labels.highest_number(transaction), int(seen.label_numbers.max(initial=0))) + 1
+    moved = np.setxor1d(
+        held.row_of_entries() * width + held.columns,
+        fitted_on.row_of_entries() * width + seen.label_numbers[fitted_on.columns],
+    )
+    stale = np.union1d(moved // width, np.isin(seen.document_numbers, now, invert=True).nonzero()[0])
+    unlearned = np.setdiff1d(now, np.delete(seen.document_numbers, stale))
+    model.count_changes(transaction, len(np.union1d(seen.document_numbers[stale], unlearned)))
+    if len(stale) + len(unlearned) > online.STEPS_BEFORE_A_FIT and stored.fit_due(transaction):
+        model.delete_alphas(transaction, np.setdiff1d(seen.document_numbers, now))
+        return
+    for row in stale.tolist():
+        online.forget(transaction, analyzer, int(seen.document_numbers[row]), seen.corpus.contents[row])
+    for page in documents.pages(transaction, unlearned):
+        for document in page:
+            online.learn(transaction, analyzer, document.number, document.text)

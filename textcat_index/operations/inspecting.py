@@ -1,0 +1,89 @@
+"""Looking into the index: its totals, a document's terms, a word's postings, each class's top words."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from textcat_index.analysis.analyzer import Analyzer
+from textcat_index.document import Document
+from textcat_index.errors import UnknownIdError
+from textcat_index.linear.stored import fit_due
+from textcat_index.methods.stored import class_sum
+from textcat_index.results import Info, LabelDescription, Posting
+from textcat_index.settings import Settings
+from textcat_index.storage import documents, labels, model, postings, terms
+from textcat_index.storage.documents import StoredDocument
+from textcat_index.storage.file import FORMAT_VERSION
+from textcat_index.storage.packing import unpack
+from textcat_index.storage.snapshot import Snapshot
+from textcat_index.weighting import smooth_idf
+
+
+def info(snapshot: Snapshot, settings: Settings) -> Info:
+    return Info(
+        documents=snapshot.state.documents,
+        labels=len(labels.classes(snapshot)),
+        terms=snapshot.state.terms,
+        postings=snapshot.state.postings,
+        fitted=model.last_fit(snapshot) is not None,
+        fit_due=fit_due(snapshot),
+        language=settings.language,
+        stemmer=settings.stemmer,
+        stop_words=len(settings.stop_words),
+        multi_label=settings.multi_label,
+        format_version=FORMAT_VERSION,
+    )
+
+
+def stored_document(snapshot: Snapshot, id: str) -> StoredDocument:
+    found = documents.by_ids(snapshot, [id])
+    if not found:
+        raise UnknownIdError(f"No document has the id {id!r}.")
+    return found[0]
+
+
+def documents_of(snapshot: Snapshot, label: str | None) -> Iterator[Document]:
+    numbers = None
+    if label is not None:
+        numbers = documents.numbers_with_label(snapshot, labels.number_of(snapshot, label))
+    for page in documents.pages(snapshot, numbers):
+        yield from map(StoredDocument.as_document, page)
+
+
+def term_counts(snapshot: Snapshot, number: int) -> dict[str, int]:
+    counts = documents.term_counts(snapshot, np.array([number]))
+    return dict(zip(terms.column(snapshot, "term", counts.columns), counts.values.tolist(), strict=True))
+
+
+def postings_of(snapshot: Snapshot, analyzer: Analyzer, word: str) -> Iterator[Posting]:
+    """The postings of the word's terms; failing those, of the word itself, which may be a term as it is."""
+    for names in (list(dict.fromkeys(analyzer.tokens(word))), [word]):
+        numbers = terms.look_up(snapshot, names)[0]
+        if numbers.any():
+            break
+    for position in numbers.nonzero()[0]:
+        term = names[position]
+        records = unpack(postings.read(snapshot, numbers[[position]]), postings.POSTING)[0]
+        ids = documents.ids_of(snapshot, records["document"])
+        held = documents.label_names(snapshot, records["document"])
+        for (number, weight, count), id, own_labels in zip(records.tolist(), ids, held, strict=True):
+            exact = term_counts(snapshot, number)[term] if count == postings.HIGH_COUNT else count
+            yield Posting(term, id, own_labels, exact, weight)
+
+
+def describe_labels(snapshot: Snapshot, analyzer: Analyzer, top: int) -> list[LabelDescription]:
+    classes, total = labels.classes(snapshot), snapshot.state.documents
+    descriptions = []
+    for name, label, size in zip(
+        classes.names, classes.numbers.tolist(), classes.sizes.tolist(), strict=True
+    ):
+        members = documents.numbers_with_label(snapshot, label)
+        numbers, sums, holders = class_sum(snapshot, members)
+        weights = sums * smooth_idf(total, np.array(terms.column(snapshot, "df", numbers))) ** 2
+        best = (-weights).argsort(kind="stable")[:top]
+        texts = documents.ids_and_contents(snapshot, holders[best])[1]
+        stems = terms.column(snapshot, "term", numbers[best])
+        words = [analyzer.spellings(text).get(stem, stem) for stem, text in zip(stems, texts, strict=True)]
+        tightness = float(np.sqrt(sums @ sums)) / size
+        descriptions.append(LabelDescription(name, size, tightness, tuple(map(str.lower, words))))
+    return descriptions

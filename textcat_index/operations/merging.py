@@ -1,0 +1,36 @@
+"""Adding another index's documents from their stored term counts, without analysing them again."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from textcat_index.document import Document
+from textcat_index.errors import SettingsError
+from textcat_index.notices import Progress
+from textcat_index.operations.adding import Adder
+from textcat_index.rows import Rows
+from textcat_index.storage import documents, settings, terms
+from textcat_index.storage.documents import NewDocument
+from textcat_index.storage.snapshot import Snapshot
+
+
+def check_alike(ours: Snapshot, theirs: Snapshot, name: str) -> None:
+    (own, own_probe), (other, other_probe) = settings.read(ours), settings.read(theirs)
+    if difference := own.difference(other):
+        raise SettingsError(f"{name} cannot be merged: it has {difference}. Export it, and add that instead.")
+    if own_probe != other_probe:
+        raise SettingsError(f"{name} was built with another release of the stemmer. Run optimize on both.")
+
+
+def merge(adder: Adder, source: Snapshot, name: str, progress: Progress) -> None:
+    def contents() -> Iterator[Document]:
+        for page in documents.pages(source):
+            for one in page:
+                yield Document(one.text, one.labels, one.id, added_at=one.added_at, origin=name)
+
+    def stored_counts(added: Sequence[NewDocument]) -> tuple[Sequence[str], Rows]:
+        counts = documents.term_counts(source, documents.numbers_by_id(source, [one.id for one in added]))
+        numbers, columns = np.unique(counts.columns, return_inverse=True)
+        return terms.column(source, "term", numbers), counts.with_columns(columns)
+
+    adder.add(contents(), progress, stored_counts)

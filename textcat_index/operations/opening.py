@@ -1,0 +1,67 @@
+"""Opening an index under the settings that were asked for."""
+
+import os
+from dataclasses import replace
+from typing import Any
+
+from textcat_index.analysis.analyzer import Analyzer
+from textcat_index.analysis.stemmers import language_code
+from textcat_index.analysis.stop_words import StopWords, resolve_stop_words
+from textcat_index.errors import SettingsError, UsageError
+from textcat_index.notices import notices
+from textcat_index.settings import Settings
+from textcat_index.storage import settings as table
+from textcat_index.storage.database import Database
+from textcat_index.storage.snapshot import Transaction
+
+
+def checked_path(path: object) -> str:
+    name = os.fspath(path) if isinstance(path, str | os.PathLike) else None
+    if not name or not isinstance(name, str) or "\0" in name:
+        raise UsageError(f'An index needs the path of a file, or ":memory:", not {path!r}.')
+    return name
+
+
+def requested_settings(
+    language: str | None, stemmer: str | None, stop_words: StopWords | None, multi_label: bool | None
+) -> dict[str, Any]:
+    """Those of the settings that were given, in the form in which they are stored."""
+    given = {
+        "language": None if language is None else language_code(str(language)),
+        "stemmer": stemmer,
+        "stop_words": None if stop_words is None else resolve_stop_words(stop_words),
+        "multi_label": None if multi_label is None else bool(multi_label),
+    }
+    return {name: value for name, value in given.items() if value is not None}
+
+
+def open_index(database: Database, requested: dict[str, Any], *, create: bool) -> tuple[Settings, str]:
+    """The index's settings and its stemmer's probe."""
+
+    def initialise(transaction: Transaction) -> None:
+        new = Settings(**requested)
+        table.write(transaction, new, Analyzer(new).probe())
+
+    database.open(create=create, initialise=initialise)
+    try:
+        with database.read() as snapshot:
+            held, probe = table.read(snapshot)
+        if difference := replace(held, **requested).difference(held):
+            raise SettingsError(
+                f"{database.name} has {difference}, and settings are fixed at creation. "
+                "Leave the option out, or export the documents into a new index."
+            )
+    except BaseException:
+        database.close()
+        raise
+    return held, probe
+
+
+def checked_analyzer(settings: Settings, probe: str, name: str) -> Analyzer:
+    analyzer = Analyzer(settings)
+    if analyzer.probe() != probe:
+        notices.warning(
+            f"The stemmer has changed since {name} was built, so some words will not match. "
+            "Run optimize to analyse its documents again."
+        )
+    return analyzer

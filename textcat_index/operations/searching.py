@@ -1,0 +1,32 @@
+"""The stored documents nearest to a text."""
+
+import numpy as np
+
+from textcat_index.analysis.analyzer import Analyzer
+from textcat_index.document import Content
+from textcat_index.methods.neighbours import nearest
+from textcat_index.methods.ranking import NOTHING, rank
+from textcat_index.methods.space import Queries
+from textcat_index.methods.stored import space_for
+from textcat_index.results import Hit
+from textcat_index.storage import documents
+from textcat_index.storage.snapshot import Snapshot
+
+
+def search(snapshot: Snapshot, analyzer: Analyzer, content: Content, k: int, weighting: str) -> list[Hit]:
+    analysed = analyzer.analyse([content])
+    space, counts, document_numbers = space_for(snapshot, analysed.terms, analysed.counts, weighting)
+    query = Queries.of(space, counts)
+    if not len(query.terms):
+        return []
+    found = nearest(query, k)[0]
+    numbers = found.columns if document_numbers is None else document_numbers[found.columns]
+    ids = documents.ids_of(snapshot, numbers)
+    by_id = np.array(sorted(range(len(ids)), key=ids.__getitem__))
+    scores = np.where(found.values > NOTHING, found.values, 0)
+    best = by_id[rank(scores[by_id])[:k]]
+    stored = documents.by_numbers(snapshot, numbers[best])
+    return [
+        Hit(document.id, document.labels, score, document.text)
+        for document, score in zip(stored, scores[best].tolist(), strict=True)
+    ]

@@ -1,0 +1,60 @@
+"""A write, and the refit that may follow it."""
+
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+from textcat_index.analysis.analyzer import Analyzer
+from textcat_index.errors import TextcatError
+from textcat_index.linear.stored import fit_due
+from textcat_index.notices import Progress, notices
+from textcat_index.operations.editor import Editor
+from textcat_index.operations.fitting import refit
+from textcat_index.storage.database import Database
+
+# Below this, even a write of one document refits when a fit is due.
+SMALL_INDEX = 1000
+
+
+@dataclass(slots=True)
+class _Wishes:
+    """What the edits of one transaction ask of the fit."""
+
+    fit: bool = False
+    bulk: bool = False
+    changed: int = 0
+
+
+class Writer:
+    def __init__(self, database: Database, progress: Progress) -> None:
+        self._database = database
+        self._progress = progress
+        self._thread = threading.local()
+
+    @contextmanager
+    def editing(self, analyzer: Analyzer, *, fit: bool, bulk: bool = False) -> Iterator[Editor]:
+        """A transaction, or a part of one. The documents commit first, and a due fit follows."""
+        outermost = self._database.open_transaction is None
+        with self._database.write() as transaction:
+            if outermost:
+                self._thread.wishes = _Wishes()
+            wishes, editor = self._thread.wishes, Editor(transaction, analyzer)
+            yield editor
+            if fit:
+                wishes.fit, wishes.bulk = True, wishes.bulk or bulk
+                wishes.changed += editor.changed
+            may_wait = wishes.bulk or wishes.changed > 1 or transaction.state.documents < SMALL_INDEX
+            due = outermost and wishes.fit and may_wait and fit_due(transaction)
+        if due:
+            self._refit(analyzer)
+
+    def _refit(self, analyzer: Analyzer) -> None:
+        try:
+            refit(self._database, analyzer, self._progress)
+        except TextcatError as error:
+            # Raising would tell the caller that a write had failed which has been committed.
+            notices.warning(f"The documents are in, but the fit failed and is still due: {error}")
+        except KeyboardInterrupt:
+            notices.warning("The documents are in, and a fit is due. Run fit to finish.")
+            raise

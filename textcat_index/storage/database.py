@@ -1,0 +1,231 @@
+"""Transactions on one index file, for any number of threads."""
+
+import os
+import sqlite3
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
+from dataclasses import replace
+from functools import partial
+from typing import TypeVar
+
+from textcat_index.errors import BusyError, IndexFileError, UsageError
+from textcat_index.storage import file
+from textcat_index.storage.failures import busy, explained, is_ours, when_free
+from textcat_index.storage.pool import Connection, Pool
+from textcat_index.storage.snapshot import Cache, Snapshot, Transaction
+
+Item = TypeVar("Item")
+
+
+class Database:
+    def __init__(self, name: str, *, readonly: bool, timeout: float) -> None:
+        self.name = name
+        self.in_memory = name == file.MEMORY
+        self.path = name if self.in_memory else os.path.realpath(name)
+        self.readonly = readonly
+        self.timeout = timeout
+        self._created_file = False
+        self._cache: Cache = {}
+        self._thread = threading.local()
+        self._pool = Pool(partial(_configured, self.path, readonly, timeout))
+        self._memory: Connection | None = None
+
+    def open(self, *, create: bool, initialise: Callable[[Transaction], None]) -> None:
+        """Check the file, and create or migrate it if need be."""
+        create = create and not self.readonly
+        if self.in_memory:
+            self._memory = file.connect(file.MEMORY)
+            file.migrate(self._memory, self.name, initialise)
+            return
+        file.check_path(self.name, create=create)
+        self._created_file = not os.path.exists(self.path)
+        try:
+            with self._explaining():
+                when_free(lambda: self._prepare(create, initialise), self.timeout)
+        except BaseException:
+            self.abandon()
+            raise
+
+    def _prepare(self, create: bool, initialise: Callable[[Transaction], None]) -> None:
+        connection = file.connect(self.path, create=create)
+        try:
+            version = file.format_version(connection, self.name)
+            if version == 0 and not create:
+                raise IndexFileError(f"{self.name} is empty, not a textcat index. Fill it with add.")
+            if version < file.FORMAT_VERSION:
+                file.migrate(connection, self.name, initialise)
+            # Opened before this one closes, so that the log is not torn down and set up again.
+            self._pool.give_back(self._pool.take())
+        finally:
+            connection.close()
+
+    def close(self) -> None:
+        self._pool.close()
+        self._cache.clear()
+        if self._memory:
+            self._memory.close()
+            self._memory = None
+
+    def abandon(self) -> None:
+        self.close()
+        if self._created_file:
+            file.delete_if_unused(self.path)
+
+    @property
+    def open_transaction(self) -> Transaction | None:
+        """The write that this thread is in the middle of."""
+        transaction, process = getattr(self._thread, "write", (None, None))
+        return transaction if process == os.getpid() else None
+
+    @contextmanager
+    def read(self) -> Iterator[Snapshot]:
+        """A snapshot; inside a write, the write's own view."""
+        with self._explaining():
+            if transaction := self.open_transaction:
+                transaction.settle()
+                yield transaction
+            else:
+                with self._snapshot() as snapshot:
+                    yield snapshot
+
+    def stream(self, produce: Callable[[Snapshot], Iterator[Item]]) -> Iterator[Item]:
+        """What `produce` reads from one snapshot, lazily where that holds up no write."""
+        if self.in_memory or self.open_transaction:
+            with self.read() as snapshot:
+                return iter(list(produce(snapshot)))
+        return self._stream(produce)
+
+    def _stream(self, produce: Callable[[Snapshot], Iterator[Item]]) -> Iterator[Item]:
+        with self._explaining(), self._snapshot() as snapshot:
+            yield from produce(snapshot)
+
+    @contextmanager
+    def _snapshot(self) -> Iterator[Snapshot]:
+        with self._connection(writing=False) as connection:
+            connection.execute("BEGIN")
+            yield when_free(lambda: Snapshot(connection, self._cache), self.timeout)
+
+    @contextmanager
+    def write(self) -> Iterator[Transaction]:
+        """All or nothing. Inside another write, a part that can fail by itself."""
+        self.require_writable()
+        with self._explaining():
+            if transaction := self.open_transaction:
+                with self._savepoint(transaction):
+                    yield transaction
+                return
+            with self._connection(writing=True) as connection:
+                when_free(lambda: connection.execute("BEGIN IMMEDIATE"), self.timeout)
+                transaction, changes = Transaction(connection), connection.total_changes
+                self._thread.write = (transaction, os.getpid())
+                try:
+                    yield transaction
+                    self._settle(transaction)
+                    if connection.total_changes != changes:
+                        transaction.save_state()
+                    connection.commit()
+                finally:
+                    self._thread.write = (None, None)
+
+    def compact(self) -> None:
+        """Rewrite the file without its free pages, and empty the log: removed text lingers in both."""
+        with self._explaining(), self._connection(writing=True) as connection:
+            when_free(lambda: connection.execute("VACUUM"), self.timeout)
+            connection.execute(f"PRAGMA busy_timeout = {int(self.timeout * 1000)}")
+            try:
+                blocked = connection.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchall()[0][0]
+            finally:
+                connection.execute("PRAGMA busy_timeout = 0")
+        if blocked:
+            raise BusyError(
+                f"A long read of {self.name} still needs its old pages, so removed text is not erased yet. "
+                "Run optimize again when it has finished."
+            )
+
+    def copy_to(self, target: "Database") -> None:
+        """Overwrite a new index with one snapshot of this one."""
+        with self.read() as snapshot, target._explaining(), target._connection(writing=True) as connection:
+            snapshot.connection.backup(connection)
+
+    def image(self) -> bytes:
+        """The bytes of a database in memory."""
+        with self.read() as snapshot:
+            image = bytearray(snapshot.connection.serialize())
+        # A copy of a file keeps its header's mark of WAL mode, with which no image can be loaded.
+        image[18:20] = b"\x01\x01"
+        return bytes(image)
+
+    def load_image(self, image: bytes) -> None:
+        # Copied on from there, since a deserialised database cannot grow past 1 GB.
+        with closing(file.connect(file.MEMORY)) as source, self._connection(writing=True) as connection:
+            source.deserialize(image)
+            source.backup(connection)
+
+    def require_writable(self) -> None:
+        if self.readonly:
+            raise IndexFileError(f"{self.name} was opened read-only.")
+
+    def refuse_in_transaction(self, action: str) -> None:
+        if self.open_transaction:
+            raise UsageError(f"{action} cannot run inside a transaction. Call it afterwards.")
+
+    @contextmanager
+    def _savepoint(self, transaction: Transaction) -> Iterator[None]:
+        self._settle(transaction)
+        state = replace(transaction.state)
+        transaction.run("SAVEPOINT part")
+        try:
+            yield
+            self._settle(transaction)
+        except BaseException:
+            transaction.deferred = None
+            if transaction.connection.in_transaction:
+                transaction.run("ROLLBACK TO part")
+                transaction.state = state
+            raise
+        finally:
+            if transaction.connection.in_transaction:
+                transaction.run("RELEASE part")
+
+    def _settle(self, transaction: Transaction) -> None:
+        # A full disk rolls everything back. If the caller caught that error, the rest must not commit.
+        if not transaction.connection.in_transaction:
+            raise IndexFileError(f"An earlier failure undid this transaction; {self.name} is as before it.")
+        transaction.settle()
+
+    @contextmanager
+    def _connection(self, *, writing: bool) -> Iterator[Connection]:
+        memory = self._memory
+        # A database in memory has one connection, so its readers take turns as well.
+        lock = self._pool.write_lock if writing or memory else None
+        if lock and not lock.acquire(timeout=self.timeout):
+            raise busy(self.name, self.timeout)
+        try:
+            connection = memory or self._pool.take()
+            try:
+                connection.writing = writing
+                yield connection
+            finally:
+                if memory:
+                    memory.rollback()
+                else:
+                    self._pool.give_back(connection)
+        finally:
+            if lock:
+                lock.release()
+
+    @contextmanager
+    def _explaining(self) -> Iterator[None]:
+        try:
+            yield
+        except sqlite3.Error as error:
+            if not is_ours(error):
+                raise
+            raise explained(error, self.name, self.timeout) from error
+
+
+def _configured(path: str, readonly: bool, timeout: float) -> Connection:
+    connection = file.connect(path, readonly=readonly)
+    when_free(lambda: file.configure(connection), timeout)
+    return connection

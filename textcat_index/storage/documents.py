@@ -1,0 +1,200 @@
+"""The documents and document_labels tables: what everything else is derived from."""
+
+import json
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from datetime import UTC, datetime
+
+import numpy as np
+
+from textcat_index.document import Content, Document, timestamp
+from textcat_index.rows import Array, Rows
+from textcat_index.storage import labels
+from textcat_index.storage.packing import pack_counts, unpack_counts
+from textcat_index.storage.snapshot import Snapshot, Transaction, as_json
+
+_PAGE_DOCUMENTS = 20_000
+_PAGE_CHARACTERS = 24_000_000
+_COLUMNS = "number, documents.id, added_at, is_counts, text"
+
+
+@dataclass(slots=True)
+class NewDocument:
+    id: str
+    text: Content
+    labels: tuple[str, ...]
+    added_at: str | None
+
+
+@dataclass(frozen=True, slots=True)
+class StoredDocument:
+    number: int
+    id: str
+    added_at: str
+    text: Content
+    labels: tuple[str, ...]
+
+    def as_document(self) -> Document:
+        return Document(self.text, self.labels, self.id, added_at=self.added_at)
+
+
+def numbers_of(stored: Sequence[StoredDocument]) -> Array:
+    return np.array([document.number for document in stored], np.int64)
+
+
+def serialised(content: Content) -> str:
+    return content if isinstance(content, str) else json.dumps(content, ensure_ascii=False, sort_keys=True)
+
+
+def _content(is_counts: int, text: str) -> Content:
+    return json.loads(text) if is_counts else text
+
+
+def by_ids(snapshot: Snapshot, ids: Sequence[str]) -> list[StoredDocument]:
+    sql = f"SELECT {_COLUMNS} FROM json_each(?) CROSS JOIN documents ON documents.id = value"
+    return _labelled(snapshot, snapshot.all(sql, as_json(ids)))
+
+
+def by_id_prefixes(snapshot: Snapshot, prefixes: Sequence[str]) -> list[StoredDocument]:
+    sql = f"""SELECT {_COLUMNS} FROM json_each(?)
+        CROSS JOIN documents ON documents.id > value AND documents.id < value || '~'"""
+    return _labelled(snapshot, snapshot.all(sql, as_json(prefixes)))
+
+
+def numbers_by_id(snapshot: Snapshot, ids: Sequence[str]) -> Array:
+    sql = "SELECT number FROM json_each(?) CROSS JOIN documents ON documents.id = value"
+    return np.array(snapshot.columns(sql, as_json(ids))[0], np.int64)
+
+
+def by_numbers(snapshot: Snapshot, numbers: Array) -> list[StoredDocument]:
+    sql = f"SELECT {_COLUMNS} FROM json_each(?) CROSS JOIN documents ON number = value"
+    return _labelled(snapshot, snapshot.all(sql, as_json(numbers)))
+
+
+def pages(snapshot: Snapshot, numbers: Array | None = None) -> Iterator[list[StoredDocument]]:
+    """These documents, or all, in the order they were added. The tables may be written between pages."""
+    numbers = all_numbers(snapshot) if numbers is None else numbers
+    sql = f"SELECT {_COLUMNS} FROM json_each(?) CROSS JOIN documents ON number = value"
+    while len(numbers):
+        rows, characters, taken = [], 0, _PAGE_DOCUMENTS
+        cursor = snapshot.connection.execute(sql, [as_json(numbers[:taken])])
+        for row in cursor:
+            rows.append(row)
+            characters += len(row[-1])
+            if characters >= _PAGE_CHARACTERS:
+                taken = numbers.searchsorted(row[0]) + 1
+                break
+        cursor.close()
+        numbers = numbers[taken:]
+        yield _labelled(snapshot, rows)
+
+
+def _labelled(snapshot: Snapshot, rows: list[tuple[int, str, str, int, str]]) -> list[StoredDocument]:
+    if not rows:
+        return []
+    names = label_names(snapshot, [row[0] for row in rows])
+    return [
+        StoredDocument(number, id, added_at, _content(is_counts, text), labels)
+        for (number, id, added_at, is_counts, text), labels in zip(rows, names, strict=True)
+    ]
+
+
+def all_numbers(snapshot: Snapshot) -> Array:
+    # Left unordered, the query reads the small index of ids instead of the texts' pages.
+    return np.sort(np.array(snapshot.columns("SELECT number FROM documents")[0], np.int64))
+
+
+def numbers_with_label(snapshot: Snapshot, label: int) -> Array:
+    sql = "SELECT document FROM document_labels WHERE label = ? ORDER BY document"
+    return np.array(snapshot.columns(sql, label)[0], np.int64)
+
+
+def ids_and_contents(snapshot: Snapshot, numbers: Array) -> tuple[list[str], list[Content]]:
+    sql = "SELECT documents.id, is_counts, text FROM json_each(?) CROSS JOIN documents ON number = value"
+    ids, kinds, texts = snapshot.columns(sql, as_json(numbers))
+    return list(ids), [_content(is_counts, text) for is_counts, text in zip(kinds, texts, strict=True)]
+
+
+def ids_of(snapshot: Snapshot, numbers: Array) -> Sequence[str]:
+    sql = "SELECT documents.id FROM json_each(?) CROSS JOIN documents ON number = value"
+    return snapshot.columns(sql, as_json(numbers))[0]
+
+
+def label_names(snapshot: Snapshot, numbers: Sequence[int] | Array) -> list[tuple[str, ...]]:
+    names: list[tuple[str, ...]] = [()] * len(numbers)
+    sql = """SELECT key, labels.label FROM json_each(?)
+        CROSS JOIN document_labels ON document = value CROSS JOIN labels ON number = document_labels.label"""
+    for row, name in snapshot.all(sql, as_json(numbers)):
+        names[row] += (name,)
+    return names
+
+
+def memberships(snapshot: Snapshot, numbers: Array) -> Rows:
+    """Each document's label numbers."""
+    sql = "SELECT key, label FROM json_each(?) CROSS JOIN document_labels ON document = value"
+    rows, columns = np.array(snapshot.columns(sql, as_json(numbers)), np.int64)
+    return Rows(rows.searchsorted(np.arange(len(numbers) + 1)), columns, np.ones(len(columns)))
+
+
+def term_counts(snapshot: Snapshot, numbers: Array) -> Rows:
+    """Each document's counts, by term number."""
+    sql = "SELECT term_counts FROM json_each(?) CROSS JOIN documents ON number = value"
+    starts = range(0, max(len(numbers), 1), _PAGE_DOCUMENTS)
+    pieces = (as_json(numbers[start : start + _PAGE_DOCUMENTS]) for start in starts)
+    return Rows.stack([unpack_counts(snapshot.columns(sql, piece)[0]) for piece in pieces])
+
+
+def insert(transaction: Transaction, documents: Sequence[NewDocument], counts: Rows) -> Array:
+    """Store documents, and give their numbers. A number is never used twice."""
+    state = transaction.state
+    numbers = np.arange(state.next_document, state.next_document + len(documents))
+    now = timestamp(datetime.now(UTC))
+    transaction.insert(
+        "documents",
+        numbers.tolist(),
+        [document.id for document in documents],
+        [document.added_at or now for document in documents],
+        [0 if isinstance(document.text, str) else 1 for document in documents],
+        pack_counts(counts),
+        [serialised(document.text) for document in documents],
+    )
+    state.next_document += len(documents)
+    state.documents += len(documents)
+    return numbers
+
+
+def replace_counts(transaction: Transaction, numbers: Array, counts: Rows) -> None:
+    rows = zip(pack_counts(counts), numbers.tolist(), strict=True)
+    transaction.run_many("UPDATE documents SET term_counts = ? WHERE number = ?", rows)
+
+
+def delete(transaction: Transaction, numbers: Array) -> None:
+    sql = "DELETE FROM documents WHERE number IN (SELECT value FROM json_each(?))"
+    transaction.state.documents -= transaction.run(sql, as_json(numbers))
+    clear_labels(transaction, numbers)
+
+
+def give_labels(transaction: Transaction, numbers: Array, names: Sequence[tuple[str, ...]]) -> Rows:
+    """Label documents that have no labels, and give their memberships."""
+    number_of = labels.create(transaction, (name for held in names for name in held))
+    given = Rows.from_lists([[number_of[name] for name in held] for held in names])
+    rows = given.row_of_entries()
+    positions = np.arange(len(rows)) - given.offsets[rows]
+    transaction.insert("document_labels", numbers[rows].tolist(), positions.tolist(), given.columns.tolist())
+    return given
+
+
+def clear_labels(transaction: Transaction, numbers: Array) -> None:
+    sql = "DELETE FROM document_labels WHERE document IN (SELECT value FROM json_each(?))"
+    transaction.run(sql, as_json(numbers))
+
+
+def recount(transaction: Transaction) -> None:
+    """Trust the documents table alone, after edits made to it with plain SQL."""
+    state = transaction.state
+    state.documents, highest = transaction.one("SELECT count(*), coalesce(max(number), -1) FROM documents")
+    state.next_document = max(state.next_document, highest + 1)
+    transaction.run(
+        """DELETE FROM document_labels
+        WHERE document NOT IN (SELECT number FROM documents) OR label NOT IN (SELECT number FROM labels)"""
+    )

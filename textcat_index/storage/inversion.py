@@ -1,0 +1,143 @@
+"""Carrying a change in documents into every derived table: df, postings, centroids and class totals."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from textcat_index.rows import Array, Rows, run_starts, stable_order
+from textcat_index.storage import centroids, documents, labels, postings, terms
+from textcat_index.storage.snapshot import Transaction
+from textcat_index.weighting import log_lengths, sublinear
+
+# New documents are inverted together up to this size. Larger runs rewrite common terms' rows less often.
+_RUN_POSTINGS = 12_000_000
+_RUN_TERMS = 600_000
+# A run is written in slices of terms, small enough for their arrays to stay in the processor's cache.
+_SLICE_CELLS = 400_000
+
+
+class Inverter:
+    """Gathers new documents, and inverts them when they fill a run or the transaction settles."""
+
+    def __init__(self, transaction: Transaction) -> None:
+        self._transaction = transaction
+        self._begin_run()
+
+    def _begin_run(self) -> None:
+        self._numbers: dict[str, int] = {}
+        self._new_terms: list[str] = []
+        self._first_new = 0
+        self._batches: list[tuple[Array, Rows, Rows]] = []
+
+    def numbered(self, vocabulary: Sequence[str], counts: Rows) -> Rows:
+        """Counts over a batch's own vocabulary, as counts over the index's term numbers."""
+        transaction, known = self._transaction, self._numbers
+        if not self._batches:
+            self._first_new = terms.highest_number(transaction) + 1
+        unseen = [term for term in vocabulary if term not in known] if known else vocabulary
+        if transaction.state.terms:
+            numbers = terms.look_up(transaction, unseen)[0]
+        else:
+            numbers = np.zeros(len(unseen), np.int64)
+        new = (numbers == 0).nonzero()[0]
+        numbers[new] = self._first_new + len(self._new_terms) + np.arange(len(new))
+        self._new_terms += map(unseen.__getitem__, new.tolist())
+        known.update(zip(unseen, numbers.tolist(), strict=True))
+        if len(unseen) < len(vocabulary):
+            numbers = np.fromiter(map(known.__getitem__, vocabulary), np.int64, len(vocabulary))
+        return counts.with_columns(numbers.astype(np.int32)[counts.columns])
+
+    def add(self, numbers: Array, counts: Rows, memberships: Rows) -> None:
+        """Take documents whose counts came from `numbered`."""
+        self._batches.append((numbers, counts, memberships))
+        self._transaction.deferred = self._invert
+        gathered = sum(len(batch[1].columns) for batch in self._batches)
+        if gathered >= _RUN_POSTINGS or len(self._numbers) >= _RUN_TERMS:
+            self._transaction.settle()
+
+    def _invert(self) -> None:
+        numbers, counts, memberships = (list(parts) for parts in zip(*self._batches, strict=True))
+        new_terms, first_new = self._new_terms, self._first_new
+        self._begin_run()
+        stacked = Rows.stack(counts)
+        counts.clear()
+        _apply(
+            self._transaction,
+            np.concatenate(numbers),
+            stacked,
+            Rows.stack(memberships),
+            1,
+            new_terms,
+            first_new,
+        )
+
+
+def remove(transaction: Transaction, numbers: Array) -> None:
+    """Delete documents, given in ascending order, and everything derived from them."""
+    transaction.settle()
+    counts, held = documents.term_counts(transaction, numbers), documents.memberships(transaction, numbers)
+    documents.delete(transaction, numbers)
+    _apply(transaction, numbers, counts, held.with_values(-held.values), -1)
+
+
+def relabel(transaction: Transaction, numbers: Array, names: Sequence[tuple[str, ...]]) -> None:
+    transaction.settle()
+    old = documents.memberships(transaction, numbers)
+    documents.clear_labels(transaction, numbers)
+    new = documents.give_labels(transaction, numbers, names)
+    # Interleaved, each document's old and new labels make one row.
+    both = Rows.stack([old.with_values(-old.values), new]).take(
+        np.arange(2 * len(old)).reshape(2, -1).T.ravel()
+    )
+    moves = Rows(both.offsets[::2], both.columns, both.values)
+    _apply(transaction, numbers, documents.term_counts(transaction, numbers), moves, 0)
+
+
+def _apply(
+    transaction: Transaction,
+    numbers: Array,
+    counts: Rows,
+    memberships: Rows,
+    sign: int,
+    new_terms: Sequence[str] = (),
+    first_new: int = 2**31,
+) -> None:
+    """Documents enter (`sign` 1), leave (-1) or stay in (0) the postings, and move between classes."""
+    width = labels.highest_number(transaction) + 1
+    moments = np.zeros((3, width))
+    for touched, weights, term_counts in _by_term(counts, width):
+        first, last = int(touched[0]), int(touched[-1])
+        named = new_terms[max(first - first_new, 0) : max(last + 1 - first_new, 0)]
+        rows = terms.read(transaction, touched, new=len(named))
+        frequencies = rows.frequencies + sign * weights.sizes
+        moments += centroids.move(rows, weights, term_counts, memberships, frequencies, width)
+        rows.frequencies = frequencies
+        if sign:
+            records = postings.records(numbers[weights.columns], weights.values, term_counts)
+            (postings.append if sign > 0 else postings.remove)(transaction, rows, records, weights.offsets)
+        terms.write(transaction, rows, named)
+    labels.move_totals(transaction, memberships, counts.sums(), moments)
+    transaction.state.postings += sign * len(counts.columns)
+
+
+def _by_term(counts: Rows, classes: int) -> Iterator[tuple[Array, Rows, Array]]:
+    """Documents inverted, a slice of terms at a time: their numbers, their weights by row, their counts."""
+    lengths = log_lengths(counts)
+    order = stable_order(counts.columns)
+    ordered = counts.columns[order]
+    starts = run_starts(ordered)
+    touched, offsets = ordered[starts], np.append(starts, len(order))
+    rows = np.arange(len(counts), dtype=np.int32).repeat(counts.sizes)
+    start = 0
+    while start < len(touched):
+        by_postings = int(offsets.searchsorted(offsets[start] + _SLICE_CELLS))
+        stop = min(by_postings, start + max(_SLICE_CELLS // classes, 1), len(touched))
+        entries = order[offsets[start] : offsets[stop]]
+        term_counts, term_rows = counts.values[entries], rows[entries]
+        weights = sublinear(term_counts) / lengths[term_rows]
+        yield (
+            touched[start:stop],
+            Rows(offsets[start : stop + 1] - offsets[start], term_rows, weights),
+            term_counts,
+        )
+        start = stop
