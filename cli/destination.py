@@ -51,9 +51,10 @@ def _is_stdin(path: str) -> bool:
 @contextmanager
 def _replacing(path: str) -> Iterator[TextIO]:
     exists = os.path.exists(path)
-    if exists and (not os.path.isfile(path) or path.startswith(("/dev/std", "/dev/fd/"))):
-        # A device, a pipe or an open descriptor is written to, never replaced.
-        with open(path, "a", encoding="utf-8", newline="") as file:
+    is_special = exists and (not os.path.isfile(path) or path.startswith(("/dev/std", "/dev/fd/")))
+    if is_special or not os.path.basename(path):
+        # A device, a pipe or an open descriptor is written to, never replaced. A folder fails here.
+        with open(path, "a", encoding="utf-8", errors="backslashreplace", newline="") as file:
             yield file
         return
     if exists:
@@ -61,7 +62,7 @@ def _replacing(path: str) -> Iterator[TextIO]:
     target = Path(os.path.realpath(path))
     draft = target.with_name(f".textcat-{os.urandom(6).hex()}.tmp")
     try:
-        with open(draft, "x", encoding="utf-8", newline="") as file:
+        with open(draft, "x", encoding="utf-8", errors="backslashreplace", newline="") as file:
             if exists:
                 shutil.copymode(target, draft)
             yield file

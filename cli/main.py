@@ -9,12 +9,31 @@ from typing import Annotated
 
 import typer
 
+from textcat_index.cli import adding, browsing, classifying, editing, evaluation, upkeep
 from textcat_index.cli.messages import showing_notices, tell
 from textcat_index.cli.options import Quiet, with_shared_options
 from textcat_index.errors import TextcatError, UsageError
 from textcat_index.version import __version__
 
-COMMANDS: list[Callable[..., None]] = []
+COMMANDS: list[Callable[..., None]] = [
+    adding.add,
+    classifying.classify,
+    editing.relabel,
+    editing.remove,
+    editing.labels,
+    evaluation.evaluate,
+    evaluation.audit,
+    browsing.search,
+    browsing.show,
+    browsing.postings,
+    browsing.export,
+    upkeep.init,
+    adding.merge,
+    upkeep.fit,
+    upkeep.optimize,
+    upkeep.check,
+    upkeep.info,
+]
 FAILURE, WRONG_USAGE, INTERRUPTED = 1, 2, 130
 
 app = typer.Typer(

@@ -9,8 +9,8 @@ from textcat_index.cli.progress import ProgressBar
 from textcat_index.notices import Progress
 
 
-def reading(database: str, *, progress: Progress | None = None) -> Index:
-    return Index(database, create=False, readonly=True, progress=progress)
+def reading(database: str, *, progress: Progress | None = None, **settings: Any) -> Index:
+    return Index(database, create=False, readonly=True, progress=progress, **settings)
 
 
 @contextmanager

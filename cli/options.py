@@ -8,11 +8,14 @@ import sys
 from collections.abc import Callable
 from dataclasses import asdict, dataclass
 from functools import wraps
-from typing import Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from typer import Argument, BadParameter, Option
 
 from textcat_index.cli.messages import hide_notices
+
+if TYPE_CHECKING:
+    from textcat_index.readers import QuerySource, Source
 
 Method = Literal["linear", "centroid", "knn", "knnfp", "bayes"]
 
@@ -30,10 +33,18 @@ def decoded(value: Any) -> Any:
     return value
 
 
-Database = Annotated[str, Argument(metavar="DB", help="The index file.")]
+def _lasting(path: str) -> str:
+    # An unset shell variable gives the first, and SQLite would keep nothing under either name.
+    if path in ("", ":memory:"):
+        raise BadParameter("it must be the path of a file.")
+    return path
+
+
+Database = Annotated[str, Argument(metavar="DB", callback=_lasting, help="The index file.")]
+DocumentId = Annotated[str, Argument(metavar="ID", callback=decoded, help="The document's id.")]
 Json = Annotated[bool, Option("--json", help="Print one JSON object a line.")]
 Raw = Annotated[
-    bool, Option("--raw", help="With --csv: put no apostrophe before cells that look like formulas.")
+    bool, Option("--raw", help="With --csv: no byte order mark, and no apostrophe before a formula.")
 ]
 NoFit = Annotated[
     bool, Option("--no-fit", help="Leave a refit of the linear model, if one is due, for later.")
@@ -71,7 +82,12 @@ class OptionGroup:
 @dataclass(frozen=True)
 class SourceOptions(OptionGroup):
     format: Annotated[
-        str | None, Option(metavar="F", help="The source's format, where its name does not tell.")
+        str | None,
+        Option(
+            metavar="F",
+            help="csv, tsv, jsonl, json, xlsx, sqlite, fasttext, lines, text, html, eml, mbox, svmlight, "
+            "cluto, arff or folder. Default: told from the source.",
+        ),
     ] = None
     encoding: Annotated[
         str | None, Option(metavar="E", help="The source's encoding, if not UTF-8, UTF-16 or Windows-1252.")
@@ -90,9 +106,12 @@ class SourceOptions(OptionGroup):
         list[str] | None,
         Option(metavar="C", help="The label's column. Repeat to take the first that is filled."),
     ] = None
-    id_column: Annotated[str | None, Option(metavar="C", help="The id's column.")] = None
+    id_column: Annotated[
+        str | None, Option(metavar="C", help="The id's column, or none to ignore the ids.")
+    ] = None
     table: Annotated[
-        str | None, Option(metavar="NAME", callback=decoded, help="The table to read from an SQLite source.")
+        str | None,
+        Option(metavar="NAME", callback=decoded, help="The SQLite table, or the workbook's sheet, to read."),
     ] = None
     query: Annotated[
         str | None, Option(metavar="SQL", callback=decoded, help="The SELECT to read from an SQLite source.")
@@ -103,6 +122,16 @@ class SourceOptions(OptionGroup):
     skip_unlabelled: Annotated[
         bool, Option("--skip-unlabelled", help="Skip and count records that have no label.")
     ] = False
+
+    def documents(self, path: str, *, label: list[str] | None = None, multi_label: bool) -> "Source":
+        from textcat_index.readers import read_documents
+
+        return read_documents(path, label=label, multi_label=multi_label, **self.keywords())
+
+    def queries(self, path: str) -> "QuerySource":
+        from textcat_index.readers import read_queries
+
+        return read_queries(path, **self.keywords())
 
 
 @dataclass(frozen=True)

@@ -2,15 +2,18 @@
 
 import json
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import asdict, dataclass, is_dataclass
-from itertools import islice
-from typing import TYPE_CHECKING, Any
+from itertools import chain, islice
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from textcat_index.cli.escaping import UNPRINTABLE, printable
+from textcat_index.notices import notices
 
 if TYPE_CHECKING:
     from rich.console import Console
+
+Record = TypeVar("Record")
 
 # A table is laid out whole before it is drawn, so a long one goes in pieces.
 _ROWS_PER_TABLE = 500
@@ -55,6 +58,43 @@ def print_table(columns: Sequence[Column], rows: Iterable[Sequence[str]]) -> Non
     remaining = iter(rows)
     while piece := list(islice(remaining, _ROWS_PER_TABLE)):
         _draw_table(columns, piece)
+
+
+def print_records(
+    records: Iterable[Record],
+    columns: Sequence[Column],
+    row: Callable[[Record], Sequence[str]],
+    *,
+    as_json: bool,
+    if_none: str,
+) -> None:
+    """Print a listing as JSON or as a table, or give notice that it is empty."""
+    records = iter(records)
+    first = next(records, None)
+    if first is None:
+        notices.info(if_none)
+    elif as_json:
+        for record in chain([first], records):
+            print_json(record)
+    else:
+        print_table(columns, map(row, chain([first], records)))
+
+
+def print_outcome(record: Any, sentence: str, as_json: bool) -> None:
+    """Print what a command has done, for a program or for a person."""
+    if as_json:
+        print_json(record)
+    else:
+        print_line(sentence)
+
+
+def labels_text(labels: Sequence[str]) -> str:
+    """One label as it is, and several as a CSV cell has them."""
+    if len(labels) < 2:
+        return "".join(labels)
+    from textcat_index.readers import labels_cell
+
+    return labels_cell(labels)
 
 
 def print_fields(fields: Iterable[tuple[str, str]]) -> None:

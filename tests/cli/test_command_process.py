@@ -1,0 +1,89 @@
+"""What only a real process shows: imports, signals, pipes, devices and locales."""
+
+import os
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from support.cli import PROGRAM, ok, on_a_terminal, process, write
+
+HEAVY = [
+    *("rich", "scipy", "numba", "sqlite_utils", "nltk", "regex", "matplotlib", "jinja2", "sklearn"),
+    *("charset_normalizer", "python_calamine", "email", "mailbox", "textcat_index.evaluation.evaluator"),
+]
+ASCII_LOCALE = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+
+
+def test_classifying_one_text_imports_nothing_heavy(db):
+    script = (
+        "import atexit, sys; atexit.register(lambda: print(*sys.modules, file=sys.stderr));"
+        "from textcat_index.cli.main import main; main()"
+    )
+    done = subprocess.run(
+        [sys.executable, "-c", script, "classify", db, "invoice"], capture_output=True, text=True
+    )
+    imported = done.stderr.split()
+    assert done.stdout.startswith("billing\t") and "typer" in imported
+    assert [module for module in HEAVY if module in imported] == []
+
+
+@pytest.mark.parametrize("command", ["info", "export"])  # less than one buffer of output, and more
+def test_a_reader_that_has_gone_ends_the_command_quietly(db, command):
+    reader, writer = os.pipe()
+    os.close(reader)
+    done = process(command, db, stdout=writer)
+    os.close(writer)
+    assert (done.returncode, done.stderr) == (0, b"")
+    assert os.listdir() == [db]
+
+
+@pytest.mark.skipif(not os.path.exists("/dev/full"), reason="needs a device that is always full")
+@pytest.mark.parametrize("command", [["info"], ["export"], ["export", "-o", "/dev/full"]])
+def test_a_full_disk_is_one_line(db, command):
+    with open("/dev/full", "w") as full:
+        done = process(command[0], db, *command[1:], stdout=full)
+    [line] = done.stderr.splitlines()
+    assert done.returncode == 1 and b"Cannot write" in line and b"No space left" in line
+
+
+@pytest.mark.parametrize("target", ["tickets.db", "new.db"])
+def test_ctrl_c_during_add_is_quiet_and_changes_nothing(db, target):
+    before = ok("export", db).out
+    with subprocess.Popen(
+        [*PROGRAM, "add", target, write("a.csv", "text,label\napple,fruit\n"), "-"],
+        stdin=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),  # background jobs ignore it
+    ) as child:
+        assert b"a.csv" in child.stderr.readline()
+        child.stdin.write(b"\n" * 100_000)  # more than a pipe holds: it returns once a.csv is done with
+        child.stdin.flush()
+        child.send_signal(signal.SIGINT)
+        assert child.communicate(timeout=60)[1] == b""
+    assert child.returncode == 130
+    assert sorted(os.listdir()) == ["a.csv", db]
+    assert ok("export", db).out == before
+
+
+def test_the_output_never_replaces_a_file_on_standard_input(db):
+    with open(write("in.csv", "text\ninvoice\n")) as source:
+        assert process("classify", db, "--input", "-", "-o", "in.csv", stdin=source).returncode == 2
+    assert Path("in.csv").read_text() == "text\ninvoice\n"
+
+
+def test_an_ascii_locale_gets_utf_8_in_a_pipe_and_ascii_on_a_terminal(db):
+    ok("labels", db, "--rename", "billing", "账单")
+    assert process("classify", db, "invoice", env=ASCII_LOCALE).stdout.startswith("账单\t".encode())
+    shown, status = on_a_terminal("classify", db, "invoice", "--explain", env=ASCII_LOCALE)
+    assert status == 0 and shown.isascii() and rb"\u8d26\u5355" in shown
+
+
+def test_shell_completion_offers_the_methods():
+    request = {
+        "_TEXTCAT_COMPLETE": "complete_bash",
+        "COMP_WORDS": "textcat classify a --method kn",
+        "COMP_CWORD": "4",
+    }
+    assert process(env=request).stdout.split() == [b"knn", b"knnfp"]
