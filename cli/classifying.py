@@ -33,7 +33,7 @@ def classify(
             help="Classify each record of a file or folder; - is standard input.",
         ),
     ] = None,
-    top: Annotated[int, Option(metavar="N", min=1, help="How many classes' scores to give.")] = 3,
+    top: Annotated[int, Option(metavar="N", min=1, help="How many classes' scores to give.")] = answers.TOP,
     min_confidence: Annotated[
         float | None,
         Option(metavar="P", help="Give no label when the confidence, from 0 to 1, is under this."),

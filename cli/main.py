@@ -1,71 +1,16 @@
-"""The `textcat` program: its commands, and how each failure becomes a message and an exit status."""
+"""The `textcat` process: its streams, and how each failure becomes a message and an exit status."""
 
 import io
 import os
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
-from typing import Annotated
 
-import typer
-
-from textcat_index.cli import adding, browsing, classifying, editing, evaluation, upkeep
 from textcat_index.cli.messages import showing_notices, tell
-from textcat_index.cli.options import Quiet, with_shared_options
+from textcat_index.cli.shortcut import answered_directly
 from textcat_index.errors import TextcatError, UsageError
-from textcat_index.version import __version__
 
-COMMANDS: list[Callable[..., None]] = [
-    adding.add,
-    classifying.classify,
-    editing.relabel,
-    editing.remove,
-    editing.labels,
-    evaluation.evaluate,
-    evaluation.audit,
-    browsing.search,
-    browsing.show,
-    browsing.postings,
-    browsing.export,
-    upkeep.init,
-    adding.merge,
-    upkeep.fit,
-    upkeep.optimize,
-    upkeep.check,
-    upkeep.info,
-]
 FAILURE, WRONG_USAGE, INTERRUPTED = 1, 2, 130
-
-app = typer.Typer(
-    name="textcat",
-    no_args_is_help=True,
-    rich_markup_mode=None,
-    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
-)
-for command in COMMANDS:
-    app.command()(with_shared_options(command))
-
-
-def _print_version(wanted: bool) -> None:
-    if wanted:
-        print(f"textcat {__version__}")
-        raise typer.Exit
-
-
-@app.callback()
-def textcat(
-    version: Annotated[
-        bool,
-        typer.Option("--version", callback=_print_version, is_eager=True, help="Show the version and exit."),
-    ] = False,
-    quiet: Quiet = False,
-) -> None:
-    """A text classifier that is a database: labelled documents go into one file, labels come out.
-
-    \b
-      textcat add tickets.db tickets.csv
-      textcat classify tickets.db "I was charged twice"
-    """
 
 
 def main() -> None:
@@ -84,34 +29,24 @@ def run(arguments: Sequence[str]) -> int:
     """Run one command line and return its exit status."""
     try:
         with showing_notices():
-            status = typer.main.get_command(app).main(arguments, "textcat", standalone_mode=False)
-            sys.stdout.flush()
-        return status or 0
+            status = 0
+            if not answered_directly(arguments):
+                from textcat_index.cli.app import parse_and_run
+
+                status = parse_and_run(arguments)
+        sys.stdout.flush()
+        return status
     except KeyboardInterrupt:
         return INTERRUPTED
-    except (BrokenPipeError, SystemExit) as stop:
-        # A reader such as `head` has all it wants. Typer reports that by exiting.
-        if isinstance(stop, SystemExit) and not isinstance(stop.__context__, BrokenPipeError):
-            raise
+    except BrokenPipeError:  # a reader such as `head` has all it wants
         return 0
     except Exception as error:
         if os.environ.get("TEXTCAT_TRACEBACK"):
             raise
-        return _report(error)
-
-
-def _report(error: Exception) -> int:
-    with suppress(OSError):
-        sys.stdout.flush()
-    if isinstance(error, typer.TyperException):
-        message, context = error.format_message(), getattr(error, "ctx", None)
-        if message.startswith("Usage:"):  # the help, for a bare `textcat`
-            tell(message)
-        else:
-            tell(f"Error: {message}" + (f"\nSee '{context.command_path} --help'." if context else ""))
-        return error.exit_code
-    tell(f"Error: {_describe(error)}")
-    return WRONG_USAGE if isinstance(error, UsageError) else FAILURE
+        with suppress(OSError):
+            sys.stdout.flush()
+        tell(f"Error: {_describe(error)}")
+        return WRONG_USAGE if isinstance(error, UsageError) else FAILURE
 
 
 def _describe(error: Exception) -> str:

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import typer
 
-from textcat_index.cli.main import app
+from textcat_index.cli.app import app
 
 PAGE = Path(__file__).with_name("commands.md")
 MARK = "<!-- The rest of this page is written by make_commands.py. -->\n"

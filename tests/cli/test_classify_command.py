@@ -33,6 +33,13 @@ def test_json_has_the_promised_keys_and_the_top_scores(db):
     assert list(ok("classify", db, "invoice", "--json", "--top", 1).json[0]["scores"]) == ["billing"]
 
 
+@pytest.mark.parametrize("form", [[], ["--json"]])
+def test_the_shortcut_prints_what_the_parsed_command_does(db, multi_db, form):
+    for index in (db, multi_db):
+        asked = ("classify", index, "wheat exports invoice", "", "zzqqj", *form)
+        assert ok(*asked) == ok(*asked, "--method", "linear")
+
+
 def test_method_options_reach_the_method(db):
     options = ["--method", "knn", "-k", "1", "--vote", "majority", "--weighting", "tf", "--json"]
     with Index(db) as index:

@@ -8,7 +8,8 @@ import pytest
 from support.cli import NEW_TICKETS, TICKETS, ok, textcat, write
 
 from textcat_index import Index
-from textcat_index.cli.main import COMMANDS, run
+from textcat_index.cli.app import COMMANDS
+from textcat_index.cli.main import run
 
 ARGUMENTS = {
     **{command.__name__: [] for command in COMMANDS},

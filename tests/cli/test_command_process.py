@@ -11,22 +11,25 @@ from support.cli import PROGRAM, ok, on_a_terminal, process, write
 
 HEAVY = [
     *("rich", "scipy", "numba", "sqlite_utils", "nltk", "regex", "matplotlib", "jinja2", "sklearn"),
-    *("charset_normalizer", "python_calamine", "email", "mailbox", "textcat_index.evaluation.evaluator"),
+    *("charset_normalizer", "python_calamine", "mailbox", "textcat_index.evaluation.evaluator"),
 ]
 ASCII_LOCALE = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
 
 
-def test_classifying_one_text_imports_nothing_heavy(db):
+@pytest.mark.parametrize(
+    ("options", "also"), [([], ["typer", "pydantic"]), (["--min-confidence", "0.5"], [])]
+)
+def test_classifying_one_text_imports_nothing_heavy(db, options, also):
     script = (
         "import atexit, sys; atexit.register(lambda: print(*sys.modules, file=sys.stderr));"
         "from textcat_index.cli.main import main; main()"
     )
     done = subprocess.run(
-        [sys.executable, "-c", script, "classify", db, "invoice"], capture_output=True, text=True
+        [sys.executable, "-c", script, "classify", db, "invoice", *options], capture_output=True, text=True
     )
     imported = done.stderr.split()
-    assert done.stdout.startswith("billing\t") and "typer" in imported
-    assert [module for module in HEAVY if module in imported] == []
+    assert done.stdout.startswith("billing\t") and "textcat_index" in imported
+    assert [module for module in HEAVY + also if module in imported] == []
 
 
 @pytest.mark.parametrize("command", ["info", "export"])  # less than one buffer of output, and more

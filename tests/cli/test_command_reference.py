@@ -6,7 +6,7 @@ import typer
 from support.cli import ok, textcat
 
 from textcat_index import __version__
-from textcat_index.cli.main import app
+from textcat_index.cli.app import app
 from textcat_index.cli.options import Method
 from textcat_index.methods.options import OPTIONS_OF
 from textcat_index.readers import FORMATS

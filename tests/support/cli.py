@@ -65,7 +65,12 @@ def ok(*arguments, **options):
 
 def process(*arguments, env=None, **options):
     streams = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, **options}
-    return subprocess.run([*PROGRAM, *arguments], env={**os.environ, **(env or {})}, timeout=120, **streams)
+    return subprocess.run(
+        [*PROGRAM, *arguments],
+        env={**os.environ, "PYTHONUNBUFFERED": "", **(env or {})},
+        timeout=120,
+        **streams,
+    )
 
 
 def on_a_terminal(*arguments, env):
