@@ -51,10 +51,10 @@ TABLES = [
 
 
 def _cell_field(start: int, size: int) -> str:
-    """SQL for a little-endian integer in a 20-byte centroid cell. A byte's place in 01..FF is its value."""
+    """SQL for a little-endian integer in a 18-byte centroid cell. A byte's place in 01..FF is its value."""
     every_byte = f"x'{bytes(range(1, 256)).hex()}'"
     return " | ".join(
-        f"(instr({every_byte}, substr(terms.centroids, cell.key * 20 + {start + byte + 1}, 1)) << {8 * byte})"
+        f"(instr({every_byte}, substr(terms.centroids, cell.key * 18 + {start + byte + 1}, 1)) << {8 * byte})"
         for byte in range(size)
     )
 
@@ -69,12 +69,12 @@ VIEWS = [
     "CREATE VIEW v_terms AS SELECT term, df FROM terms",
     # json_each over "[0,0,...]" supplies one row for each cell.
     f"""CREATE VIEW v_centroids AS
-    SELECT label, term, ({_cell_field(4, 8)}) / 4294967296.0 AS weight, {_cell_field(12, 8)} AS count
+    SELECT label, term, ({_cell_field(2, 8)}) / 4294967296.0 AS weight, {_cell_field(10, 8)} AS count
     FROM terms
     CROSS JOIN json_each(
-        '[' || rtrim(replace(hex(zeroblob(length(terms.centroids) / 20)), '00', '0,'), ',') || ']'
+        '[' || rtrim(replace(hex(zeroblob(length(terms.centroids) / 18)), '00', '0,'), ',') || ']'
     ) AS cell
-    CROSS JOIN labels ON labels.number = ({_cell_field(0, 4)})""",
+    CROSS JOIN labels ON labels.number = ({_cell_field(0, 2)})""",
 ]
 
 

@@ -242,7 +242,7 @@ class Index:
 
         `options` are those of `classify`.
         """
-        sql_functions.register(connection, partial(self.classify, **{"top": 1} | options))
+        sql_functions.register(connection, partial(self.classify, top=1, **options))
 
     # Looking inside
 

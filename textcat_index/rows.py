@@ -85,6 +85,16 @@ class Rows:
         rows = np.arange(len(self), dtype=np.int32).repeat(self.sizes)
         return Rows.from_sizes(np.bincount(self.columns, minlength=width), rows[order], self.values[order])
 
+    def sorted(self) -> "Rows":
+        """The same rows, each in ascending order of column."""
+        if len(self) == 1:
+            order = self.columns.argsort()
+        else:
+            order = stable_order(
+                self.row_of_entries() * (int(self.columns.max(initial=0)) + 1) + self.columns
+            )
+        return Rows(self.offsets, self.columns[order], self.values[order])
+
     def dense(self, width: int) -> Array:
         matrix = np.zeros((len(self), width), self.values.dtype)
         matrix[self.row_of_entries(), self.columns] = self.values

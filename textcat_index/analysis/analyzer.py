@@ -44,9 +44,12 @@ class Analyzer:
 
     def terms_of_words(self, distinct_words: list[str]) -> list[str]:
         """Each normalised word's term, or "" for a stop word."""
-        cut = [word[:MAX_WORD_CHARACTERS] for word in distinct_words]
-        # Some stemmers reduce a short word to nothing.
-        terms = [stem or word for stem, word in zip(self._stem(cut), cut, strict=True)]
+        cut = distinct_words
+        if max(map(len, cut), default=0) > MAX_WORD_CHARACTERS:
+            cut = [word[:MAX_WORD_CHARACTERS] for word in cut]
+        terms = self._stem(cut)
+        if "" in terms:  # some stemmers reduce a short word to nothing
+            terms = [term or word for term, word in zip(terms, cut, strict=True)]
         if not self._stop_words:
             return terms
         return ["" if word in self._stop_words else term for word, term in zip(cut, terms, strict=True)]

@@ -9,75 +9,102 @@ from textcat_index.kernels import kernel
 from textcat_index.rows import Array, Rows, offsets_of
 
 _SPACE = 32
-_WORD_BYTES = np.frombuffer(ASCII_WORD_BYTES, np.uint8)
+_TEXTS_AT_ONCE = 256
 
 
 def analyse_texts(
     texts: list[str], terms_of_words: Callable[[list[str]], list[str]]
 ) -> tuple[list[str], Rows, Array, Array]:
     """The fields of an `Analysed`."""
-    spaced = [text.encode() if text.isascii() else " ".join(words(text)).encode() for text in texts]
-    ends = offsets_of([len(text) + 1 for text in spaced])[1:]
-    data = np.frombuffer(b" ".join([*spaced, b""]), np.uint8)
-    sequence, offsets, spelled = _number_words(data, ends, _WORD_BYTES)
-
+    numbering = _Numbering(sum(map(len, texts)))
+    starts = range(0, len(texts), _TEXTS_AT_ONCE)
+    sizes = [numbering.add(texts[start : start + _TEXTS_AT_ONCE]) for start in starts]
     positions = {"": -1}
-    terms = terms_of_words(spelled.tobytes().decode().split(" ")[:-1])
+    terms = terms_of_words(numbering.words())
     term_of_word = np.array([positions.setdefault(term, len(positions) - 1) for term in terms], np.int32)
-    *counts, sequence, offsets = _count_terms(sequence, offsets, term_of_word, len(positions) - 1)
-    return list(positions)[1:], Rows(*counts), sequence, offsets
+    sequence, offsets = numbering.sequence[: numbering.tokens], offsets_of(np.concatenate(sizes))
+    counts = Rows(np.zeros_like(offsets), np.empty_like(sequence), np.empty_like(sequence))
+    _count_terms(sequence, offsets, term_of_word, counts.offsets, counts.columns, counts.values)
+    return list(positions)[1:], counts.slice(0, len(texts)), sequence[: offsets[-1]], offsets
+
+
+class _Numbering:
+    """Gives each distinct word a number. Texts come a few at a time, to stay in the processor's cache."""
+
+    def __init__(self, characters: int) -> None:
+        self.sequence = np.empty(characters // 4, np.int32)
+        self.tokens = self._distinct = 0
+        # The words, with a space after each, and where each begins.
+        self._spelled = np.empty(0, np.uint8)
+        self._starts = np.zeros(1, np.int32)
+        # Open addressing. A slot holds a word's hash above its number plus one.
+        self._table = np.zeros(1 << 16, np.uint64)
+
+    def add(self, texts: list[str]) -> Array:
+        """Append the numbers of the texts' words to `sequence`, and give how many each text has."""
+        spaced = [text.encode() if text.isascii() else " ".join(words(text)).encode() for text in texts]
+        data = np.frombuffer(b" ".join([*spaced, b""]).translate(ASCII_WORD_BYTES), np.uint8)
+        in_word = data != _SPACE
+        edges = np.flatnonzero(np.diff(in_word, prepend=False))
+        count = len(edges) // 2
+        self.sequence = _at_least(self.sequence, self.tokens + count)
+        self._spelled = _at_least(self._spelled, int(self._starts[self._distinct]) + len(data))
+        self._starts = _at_least(self._starts, self._distinct + count + 1)
+        while len(self._table) < 2 * self._distinct + count + 1:
+            self._table = _doubled(self._table)
+        self._distinct = _number_words(
+            data,
+            edges,
+            self._table,
+            self._spelled,
+            self._starts,
+            self._distinct,
+            self.sequence[self.tokens :],
+        )
+        self.tokens += count
+        return np.diff((edges.searchsorted(offsets_of([len(text) + 1 for text in spaced]))) // 2)
+
+    def words(self) -> list[str]:
+        return self._spelled[: self._starts[self._distinct]].tobytes().decode().split(" ")[:-1]
+
+
+def _at_least(array: Array, size: int) -> Array:
+    return array if len(array) >= size else np.concatenate([array, np.empty(size, array.dtype)])
 
 
 @kernel
-def _number_words(data: Array, ends: Array, word_bytes: Array) -> tuple[Array, Array, Array]:
-    """Number the distinct words; give each text's numbers, and the words with a space after each."""
-    sequence = np.empty(len(data) // 2 + 1, np.int32)
-    offsets = np.zeros(len(ends) + 1, np.int64)
-    spelled = np.empty(len(data) + 1, np.uint8)
-    starts = np.zeros(len(data) // 2 + 2, np.int64)
-    # An open-addressed table whose slots hold a word's hash above its number plus one.
-    table = np.zeros(1 << 16, np.uint64)
-    tokens = distinct = position = 0
-    for text in range(len(ends)):
-        while position < ends[text]:
-            byte = word_bytes[data[position]]
-            position += 1
-            if byte == _SPACE:
-                continue
-            # The word is copied to where it would go if it were new.
-            start = stop = starts[distinct]
-            digest = np.uint64(0)
-            while byte != _SPACE:
-                spelled[stop] = byte
-                stop += 1
-                digest = (digest ^ np.uint64(byte)) * np.uint64(0x9E3779B97F4A7C15)
-                byte = word_bytes[data[position]]
-                position += 1
-            digest >>= np.uint64(32)
-            slot = np.int64(digest) & (len(table) - 1)
-            number = -1
-            while table[slot] and number < 0:
-                if table[slot] >> np.uint64(32) == digest:
-                    number = np.int64(table[slot] & np.uint64(0xFFFFFFFF)) - 1
-                    held = starts[number]
-                    same = starts[number + 1] - held == stop - start + 1
-                    for step in range(stop - start if same else 0):
-                        same &= spelled[held + step] == spelled[start + step]
-                    if not same:
-                        number = -1
-                slot = (slot + 1) & (len(table) - 1)
-            if number < 0:
-                number = distinct
-                distinct += 1
-                spelled[stop] = _SPACE
-                starts[distinct] = stop + 1
-                table[slot] = digest << np.uint64(32) | np.uint64(distinct)
-                if distinct * 2 > len(table):
-                    table = _doubled(table)
-            sequence[tokens] = number
-            tokens += 1
-        offsets[text + 1] = tokens
-    return sequence[:tokens], offsets, spelled[: starts[distinct]]
+def _number_words(
+    data: Array, edges: Array, table: Array, spelled: Array, starts: Array, distinct: int, numbers: Array
+) -> int:
+    """Number the words between each two edges, entering those that are new. Gives the number now known."""
+    mask, half = len(table) - 1, np.uint64(32)
+    for token in range(len(edges) // 2):
+        start, size = edges[2 * token], edges[2 * token + 1] - edges[2 * token]
+        digest = np.uint64(0)
+        for step in range(size):
+            digest = (digest ^ np.uint64(data[start + step])) * np.uint64(0x9E3779B97F4A7C15)
+        digest >>= half
+        slot = np.int64(digest) & mask
+        while table[slot]:
+            if table[slot] >> half == digest:
+                number = np.int64(table[slot] & np.uint64(0xFFFFFFFF)) - 1
+                held = starts[number]
+                same = starts[number + 1] - held == size + 1
+                for step in range(size if same else 0):
+                    same &= spelled[held + step] == data[start + step]
+                if same:
+                    numbers[token] = number
+                    break
+            slot = (slot + 1) & mask
+        else:
+            held = starts[distinct]
+            for step in range(size + 1):
+                spelled[held + step] = data[start + step]
+            numbers[token] = distinct
+            distinct += 1
+            starts[distinct] = held + size + 1
+            table[slot] = digest << half | np.uint64(distinct)
+    return distinct
 
 
 @kernel
@@ -94,30 +121,24 @@ def _doubled(table: Array) -> Array:
 
 @kernel
 def _count_terms(
-    word_sequence: Array, word_offsets: Array, term_of_word: Array, terms: int
-) -> tuple[Array, Array, Array, Array, Array]:
-    """Each text's term counts as sparse rows, then its tokens as terms, stop words left out."""
-    sequence = np.empty(len(word_sequence), np.int32)
-    sequence_offsets = np.zeros(len(word_offsets), np.int64)
-    columns = np.empty(len(word_sequence), np.int32)
-    counts = np.empty(len(word_sequence), np.int32)
-    offsets = np.zeros(len(word_offsets), np.int64)
-    last_entry = np.full(terms, -1, np.int64)
-    tokens = entries = 0
-    for text in range(len(word_offsets) - 1):
-        for position in range(word_offsets[text], word_offsets[text + 1]):
-            term = term_of_word[word_sequence[position]]
+    sequence: Array, token_offsets: Array, term_of_word: Array, offsets: Array, columns: Array, counts: Array
+) -> None:
+    """Turn words into terms in place, leaving stop words out, and fill in each text's counts."""
+    last_entry = np.full(len(term_of_word), -1, np.int32)
+    tokens = entries = start = 0
+    for text in range(len(token_offsets) - 1):
+        stop, first_entry = token_offsets[text + 1], entries
+        for position in range(start, stop):
+            term = term_of_word[sequence[position]]
             if term < 0:
                 continue
             sequence[tokens] = term
             tokens += 1
-            if last_entry[term] >= offsets[text]:
+            if last_entry[term] >= first_entry:
                 counts[last_entry[term]] += 1
             else:
                 last_entry[term] = entries
                 columns[entries] = term
                 counts[entries] = 1
                 entries += 1
-        offsets[text + 1] = entries
-        sequence_offsets[text + 1] = tokens
-    return offsets, columns[:entries], counts[:entries], sequence[:tokens], sequence_offsets
+        offsets[text + 1], token_offsets[text + 1], start = entries, tokens, stop

@@ -22,6 +22,8 @@ STEPS_BEFORE_A_FIT = 500
 # A longer neighbour would make the edit cost what it costs, not what the document costs.
 _LONGEST_NEIGHBOUR = 20_000
 _NEGLIGIBLE = 1e-5
+# Weights are stored in 16 bits, so this share of one is left when it should have cancelled.
+_ROUNDING = 4e-3
 
 
 def learn(transaction: Transaction, analyzer: Analyzer, number: int, content: Content) -> None:
@@ -101,7 +103,7 @@ class _Group:
         starts = run_starts(cells[order])
         values = np.append(held.values, added.values * vectors.values.repeat(added.sizes))
         sums = np.add.reduceat(values[order], starts)
-        keep = np.abs(sums) > _NEGLIGIBLE
+        keep = np.abs(sums) > _NEGLIGIBLE + _ROUNDING * np.abs(values[order[starts]])
         if not new_weights:
             keep &= order[starts] < len(held.columns)
         features, columns = np.divmod(cells[order[starts[keep]]], width)

@@ -46,7 +46,7 @@ def _scores(queries: Queries, vectors: Rows, options: MethodOptions) -> Array:
 def _without_low_weights(lists: Rows, k: int) -> Rows:
     """Selecting the top of a long list is much cheaper than sorting it."""
     keep = np.ones(len(lists.values), bool)
-    for term in (lists.sizes > max(k, _LONG_LIST)).nonzero()[0]:
+    for term in (lists.sizes > max(k, _LONG_LIST)).nonzero()[0].tolist():
         weights = lists.row(term)[1]
         keep[lists.offsets[term] : lists.offsets[term + 1]] = weights >= np.partition(weights, -k)[-k] * 0.99
     return lists.where(keep)

@@ -1,6 +1,7 @@
 """The `Space` of the `log` weighting, read from the rows of a batch's own terms and no others."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 
 import numpy as np
 
@@ -8,13 +9,12 @@ from textcat_index.methods.memory import MemorySpace
 from textcat_index.methods.space import Space
 from textcat_index.rows import Array, Rows
 from textcat_index.storage import centroids, documents, labels, postings, terms
-from textcat_index.storage.packing import unpack
 from textcat_index.storage.snapshot import Snapshot
 from textcat_index.weighting import log_vectors, smooth_idf, sublinear
 
-# Lists of common terms stay unpacked in memory until the next write, up to this many postings in all.
+# Lists stay unpacked in memory until the next write, up to this many postings in all.
 _CACHED_POSTINGS = 16_000_000
-_CACHED_FROM_DF = 32
+_NO_LIST = np.zeros(0, np.int32), np.zeros(0, np.float32)
 _RARE_POSTINGS = 20_000
 
 
@@ -37,7 +37,24 @@ def _derive(snapshot: Snapshot, weighting: str) -> tuple[MemorySpace, Array]:
 
 
 class _Lists(dict[int, tuple[Array, Array]]):
-    postings = 0
+    """Unpacked lists by term number. They are views, so all that was read with them counts as held."""
+
+    held = 0
+
+    def keep(self, numbers: list[int], read: Rows) -> None:
+        if self.held + len(read.columns) > _CACHED_POSTINGS:
+            self.clear()
+            self.held = 0
+        if len(read.columns) <= _CACHED_POSTINGS:
+            self.held += len(read.columns)
+            self.update(zip(numbers, _split(read), strict=True))
+
+
+def _split(lists: Rows) -> list[tuple[Array, Array]]:
+    return [
+        (lists.columns[start:stop], lists.values[start:stop])
+        for start, stop in pairwise(lists.offsets.tolist())
+    ]
 
 
 class StoredSpace:
@@ -62,21 +79,14 @@ class StoredSpace:
         numbers = self._numbers[terms].tolist()
         lists = list(map(cache.get, numbers))
         missing = [position for position, held in enumerate(lists) if held is None]
-        packed = postings.read(self._snapshot, self._numbers[terms[missing]]) if missing else []
-        records, offsets = unpack(packed, postings.POSTING)
-        read = Rows(offsets, records["document"].copy(), records["weight"].copy())
-        if cache.postings + len(records) > _CACHED_POSTINGS:
-            cache.clear()
-            cache.postings = 0
-        bounds = offsets.tolist()
-        for position, start, stop in zip(missing, bounds, bounds[1:], strict=False):
-            lists[position] = found = read.columns[start:stop], read.values[start:stop]
-            if stop - start >= _CACHED_FROM_DF and len(records) <= _CACHED_POSTINGS:
-                cache[numbers[position]] = found
-        cache.postings += len(records)
-        if len(missing) == len(numbers):
-            return read
-        columns, values = map(np.concatenate, zip(*lists, strict=True))
+        if missing:
+            read = postings.read(self._snapshot, self._numbers[terms[missing]])
+            cache.keep([numbers[position] for position in missing], read)
+            if len(missing) == len(numbers):
+                return read
+            for position, found in zip(missing, _split(read), strict=True):
+                lists[position] = found
+        columns, values = (np.concatenate(parts) for parts in zip(*lists, strict=True)) if lists else _NO_LIST
         return Rows.from_sizes(self._frequencies[terms], columns, values)
 
     def class_sums(self, terms: Array) -> Rows:
@@ -133,9 +143,9 @@ def nearest_by_rare_terms(snapshot: Snapshot, number: int, k: int) -> Array:
     frequencies = np.array(terms.column(snapshot, "df", counts.columns), np.int64)
     rarest = frequencies.argsort(kind="stable")
     rarest = rarest[frequencies[rarest].cumsum() <= _RARE_POSTINGS]
-    records, offsets = unpack(postings.read(snapshot, counts.columns[rarest]), postings.POSTING)
+    lists = postings.read(snapshot, counts.columns[rarest])
     weights = sublinear(counts.values[rarest]) * smooth_idf(snapshot.state.documents, frequencies[rarest])
-    others, positions = np.unique(records["document"], return_inverse=True)
-    similarities = np.bincount(positions, records["weight"] * weights.repeat(np.diff(offsets)), len(others))
+    others, positions = np.unique(lists.columns, return_inverse=True)
+    similarities = np.bincount(positions, lists.values * weights.repeat(lists.sizes), len(others))
     nearest = others[(-similarities).argsort(kind="stable")[: k + 1]]
     return nearest[nearest != number][:k]

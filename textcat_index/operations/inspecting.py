@@ -14,7 +14,6 @@ from textcat_index.settings import Settings
 from textcat_index.storage import documents, labels, model, postings, terms
 from textcat_index.storage.documents import StoredDocument
 from textcat_index.storage.file import FORMAT_VERSION
-from textcat_index.storage.packing import unpack
 from textcat_index.storage.snapshot import Snapshot
 from textcat_index.weighting import smooth_idf
 
@@ -52,7 +51,8 @@ def documents_of(snapshot: Snapshot, label: str | None) -> Iterator[Document]:
 
 def term_counts(snapshot: Snapshot, number: int) -> dict[str, int]:
     counts = documents.term_counts(snapshot, np.array([number]))
-    return dict(zip(terms.column(snapshot, "term", counts.columns), counts.values.tolist(), strict=True))
+    pairs = zip(terms.column(snapshot, "term", counts.columns), counts.values.tolist(), strict=True)
+    return dict(sorted(pairs, key=lambda pair: (-pair[1], pair[0])))
 
 
 def postings_of(snapshot: Snapshot, analyzer: Analyzer, word: str) -> Iterator[Posting]:
@@ -63,10 +63,15 @@ def postings_of(snapshot: Snapshot, analyzer: Analyzer, word: str) -> Iterator[P
             break
     for position in numbers.nonzero()[0]:
         term = names[position]
-        records = unpack(postings.read(snapshot, numbers[[position]]), postings.POSTING)[0]
-        ids = documents.ids_of(snapshot, records["document"])
-        held = documents.label_names(snapshot, records["document"])
-        for (number, weight, count), id, own_labels in zip(records.tolist(), ids, held, strict=True):
+        weights, counts = (
+            postings.read(snapshot, numbers[[position]], field) for field in ("weight", "count")
+        )
+        ids, held = (
+            documents.ids_of(snapshot, weights.columns),
+            documents.label_names(snapshot, weights.columns),
+        )
+        entries = zip(weights.columns.tolist(), weights.values.tolist(), counts.values.tolist(), strict=True)
+        for (number, weight, count), id, own_labels in zip(entries, ids, held, strict=True):
             exact = term_counts(snapshot, number)[term] if count == postings.HIGH_COUNT else count
             yield Posting(term, id, own_labels, exact, weight)
 

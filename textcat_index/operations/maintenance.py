@@ -2,12 +2,11 @@
 
 from collections.abc import Iterator
 
-import numpy as np
-
 from textcat_index.analysis.analyzer import Analyzer
 from textcat_index.errors import CheckError, IndexFileError
 from textcat_index.notices import Progress
 from textcat_index.storage import documents, inversion, labels, postings, settings, terms, verification
+from textcat_index.storage.packing import pack_counts
 from textcat_index.storage.snapshot import Snapshot, Transaction
 
 
@@ -32,15 +31,10 @@ def _texts_unlike_their_terms(snapshot: Snapshot, analyzer: Analyzer, progress: 
         expected = analysed.counts.with_columns(
             terms.look_up(snapshot, analysed.terms)[0][analysed.counts.columns]
         )
-        held = documents.term_counts(snapshot, documents.numbers_of(page))
-        for row, document in enumerate(page):
-            ours, theirs = expected.row(row), held.row(row)
-            if not all(map(np.array_equal, ours, theirs)) and _as_dict(*ours) != _as_dict(*theirs):
+        held = pack_counts(documents.term_counts(snapshot, documents.numbers_of(page)))
+        for document, ours, theirs in zip(page, pack_counts(expected), held, strict=True):
+            if ours != theirs:
                 yield f"the text of {document.id!r} does not give the terms stored for it"
-
-
-def _as_dict(columns: np.ndarray, values: np.ndarray) -> dict[int, int]:
-    return dict(zip(columns.tolist(), values.tolist(), strict=True))
 
 
 def rebuild(transaction: Transaction, analyzer: Analyzer, progress: Progress) -> None:

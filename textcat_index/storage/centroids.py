@@ -7,7 +7,7 @@ from textcat_index.storage import terms
 from textcat_index.storage.packing import pack, records_of, unpack
 from textcat_index.storage.snapshot import Snapshot
 
-CELL = np.dtype([("label", "<i4"), ("sum", "<i8"), ("count", "<i8")])
+CELL = np.dtype([("label", "<u2"), ("sum", "<i8"), ("count", "<i8")])
 # Sums are fixed-point integers, so that removing a document cancels its addition exactly.
 UNIT = 2.0**32
 
@@ -15,7 +15,7 @@ UNIT = 2.0**32
 def read(snapshot: Snapshot, numbers: Array) -> tuple[Rows, Rows]:
     """For each term, over label numbers: its summed weights, and its counts."""
     cells, offsets = unpack(terms.column(snapshot, "centroids", numbers), CELL)
-    labels = cells["label"].copy()
+    labels = cells["label"].astype(np.intp)
     return Rows(offsets, labels, cells["sum"] / UNIT), Rows(offsets, labels, cells["count"])
 
 

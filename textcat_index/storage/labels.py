@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from textcat_index.errors import UnknownLabelError
+from textcat_index.errors import LimitError, UnknownLabelError
+from textcat_index.limits import MAX_LABELS
 from textcat_index.rows import Array, Rows
 from textcat_index.storage.snapshot import Snapshot, Transaction, as_json
 
@@ -73,6 +74,11 @@ def create(transaction: Transaction, names: Iterable[str]) -> dict[str, int]:
     for name in distinct:
         if name not in numbers:
             numbers[name] = transaction.one("INSERT INTO labels (label) VALUES (?) RETURNING number", name)[0]
+            if numbers[name] > MAX_LABELS:
+                raise LimitError(
+                    f"The label {name!r} is past the limit of {MAX_LABELS:,} labels in the life of an index. "
+                    "Check the label column, or export the documents into a new index."
+                )
     return numbers
 
 
@@ -86,7 +92,7 @@ def move_totals(transaction: Transaction, memberships: Rows, tokens: Array, mome
     signs = memberships.values.astype(np.int64)
     np.add.at(totals[0], memberships.columns, signs)
     np.add.at(totals[1], memberships.columns, signs * tokens.repeat(memberships.sizes))
-    moved = (totals.any(axis=0) | moments.any(axis=0)).nonzero()[0]
+    moved = np.flatnonzero(totals.any(axis=0) | moments.any(axis=0))
     transaction.run_many(
         """UPDATE labels SET documents = documents + ?, tokens = tokens + ?, squares = squares + ?,
         squares_g = squares_g + ?, squares_gg = squares_gg + ?, peak_squares = max(peak_squares, squares)

@@ -11,7 +11,7 @@ from textcat_index.storage.packing import pack, records_of, unpack
 from textcat_index.storage.snapshot import Snapshot, Transaction, as_json
 
 # A feature's row begins with its term weight, under the label number 0, which no class has.
-WEIGHT = np.dtype([("label", "<i4"), ("value", "<f4")])
+WEIGHT = np.dtype([("label", "<u2"), ("value", "<f2")])
 _ROWS_AT_ONCE = 100_000
 
 
@@ -58,8 +58,8 @@ def read_features(snapshot: Snapshot, keys: Array | None = None) -> FeatureRows:
         found, blobs = snapshot.columns(sql, as_json(keys))
     records, offsets = unpack(blobs, WEIGHT)
     weights = records[records["label"] != 0]
-    rows = Rows(offsets - np.arange(len(offsets)), weights["label"], weights["value"].copy())
-    return FeatureRows(np.array(found, np.int64), records["value"][offsets[:-1]], rows)
+    rows = Rows(offsets - np.arange(len(offsets)), weights["label"], weights["value"].astype(np.float32))
+    return FeatureRows(np.array(found, np.int64), records["value"][offsets[:-1]].astype(np.float32), rows)
 
 
 def write_features(transaction: Transaction, rows: FeatureRows) -> None:
@@ -81,7 +81,7 @@ def delete_features(transaction: Transaction, keys: Array) -> None:
 def read_alphas(snapshot: Snapshot, documents: Array) -> Rows:
     sql = "SELECT coalesce(alphas, x'') FROM json_each(?) LEFT JOIN alphas ON document = value"
     records, offsets = unpack(snapshot.columns(sql, as_json(documents))[0], WEIGHT)
-    return Rows(offsets, records["label"], records["value"])
+    return Rows(offsets, records["label"], records["value"].astype(np.float32))
 
 
 def write_alphas(transaction: Transaction, documents: Array, alphas: Rows) -> None:

@@ -31,30 +31,52 @@ def records_of(record: np.dtype, *fields: Array) -> Array:
 
 
 def pack_counts(counts: Rows) -> list[bytes]:
-    """Each row as term, count, term, count..., seven bits to a byte, the high bit meaning "more"."""
-    values = np.empty(2 * len(counts.columns), np.uint32)
-    values[0::2], values[1::2] = counts.columns, counts.values
-    width = max(1, -(-int(values.max(initial=0)).bit_length() // 7))
-    septets = np.empty((len(values), width), np.uint8)
-    used = np.ones((len(values), width), bool)
-    for place in range(width):
-        more = values > 127
-        septets[:, place] = values.astype(np.uint8) | (more.view(np.uint8) << 7)
-        if place + 1 < width:
-            used[:, place + 1] = more
-            values >>= 7
-    data = np.compress(used.ravel(), septets.ravel())
-    ends = np.concatenate([[0], (data < 128).nonzero()[0][1::2] + 1])
-    return pack(data, ends[counts.offsets])
+    """Each row as the gaps between its sorted terms, doubled; a count above 1 follows, doubled plus 1."""
+    counts = counts.sorted()
+    gaps = np.diff(counts.columns, prepend=np.int32(0))
+    firsts = counts.offsets[:-1][counts.sizes > 0]
+    gaps[firsts] = counts.columns[firsts]
+    repeated = (counts.values > 1).nonzero()[0]
+    values = np.insert(
+        gaps.astype(np.uint32) << 1, repeated + 1, counts.values[repeated].astype(np.uint32) << 1 | 1
+    )
+    return _pack_integers(values, counts.offsets + repeated.searchsorted(counts.offsets))
 
 
 def unpack_counts(blobs: Sequence[bytes]) -> Rows:
+    values, value_offsets = _unpack_integers(blobs)
+    is_count = (values & 1).astype(bool)
+    counted = is_count.nonzero()[0]
+    offsets = value_offsets - counted.searchsorted(value_offsets)
+    reached = offsets_of(values[~is_count] >> 1)
+    columns = reached[1:] - reached[offsets[:-1]].repeat(np.diff(offsets))
+    counts = np.ones(len(columns), np.int32)
+    counts[counted - np.arange(len(counted)) - 1] = values[counted] >> 1
+    return Rows(offsets, columns.astype(np.int32), counts)
+
+
+def _pack_integers(values: Array, offsets: Array) -> list[bytes]:
+    """Seven bits to a byte, the highest first; a set top bit means that more follow."""
+    longer = (values > 127).nonzero()[0]
+    sizes = np.ones(len(values), np.uint8)
+    steps = []
+    while len(longer):
+        sizes[longer] += 1
+        steps.append(longer)
+        longer = longer[values[longer] >> (7 * len(steps)) > 127]
+    ends = offsets_of(sizes)
+    data = np.empty(ends[-1] + 1, np.uint8)
+    data[ends[1:]] = values.astype(np.uint8) & 127
+    for back, longer in enumerate(steps, 1):
+        data[ends[longer + 1] - back] = (values[longer] >> (7 * back)).astype(np.uint8) | 128
+    return pack(data[1:], ends[offsets])
+
+
+def _unpack_integers(blobs: Sequence[bytes]) -> tuple[Array, Array]:
     data, byte_offsets = unpack(blobs, np.dtype(np.uint8))
     ends = (data < 128).nonzero()[0]
-    values = data[ends].astype(np.int32)
-    # Walk back from each number's last byte, which holds its highest bits.
-    longer = np.arange(len(ends))
-    for back in range(1, 5):
-        longer = longer[(ends[longer] >= back) & (data[(ends[longer] - back).clip(0)] > 127)]
-        values[longer] = values[longer] << 7 | (data[ends[longer] - back] & 127)
-    return Rows(ends.searchsorted(byte_offsets) // 2, values[0::2].copy(), values[1::2].copy())
+    values, sizes = data[ends].astype(np.uint32), np.diff(ends, prepend=-1)
+    for back in range(1, int(sizes.max(initial=1))):
+        longer = (sizes > back).nonzero()[0]
+        values[longer] |= (data[ends[longer] - back] & 127).astype(np.uint32) << (7 * back)
+    return values, ends.searchsorted(byte_offsets)

@@ -1,70 +1,97 @@
 """Posting lists. A term's newest postings sit in its own row, and spill from there into blocks.
 
 A block's key is the term's number above the number of its first document, so a list is one range of keys.
+The documents of a block differ only in their low 16 bits, and it stores no more of them than that.
 """
+
+from collections.abc import Sequence
 
 import numpy as np
 
-from textcat_index.rows import Array
+from textcat_index.rows import Array, Rows, offsets_of, ranges, run_starts
 from textcat_index.storage import terms
 from textcat_index.storage.packing import pack, records_of, unpack
 from textcat_index.storage.snapshot import Snapshot, Transaction, as_json
 
-POSTING = np.dtype([("document", "<i4"), ("weight", "<f4"), ("count", "u1")])
+RECENT = np.dtype([("document", "<i4"), ("weight", "<f4"), ("count", "u1")])
+IN_BLOCK = np.dtype([("document", "<u2"), ("weight", "<f4"), ("count", "u1")])
 # Stands for this count or more; the document's own row has the exact one.
 HIGH_COUNT = 255
 
-_RECENT_BYTES = 48 * POSTING.itemsize
+_HIGH_BITS = 0x7FFF0000
+_MOST_RECENT = 48
 # A spill joins the term's last block while that is smaller than this, so no spill rewrites much.
-_OPEN_BLOCK_BYTES = 1024 * POSTING.itemsize
+_OPEN_BLOCK = 1024
 # Bounds what a removal rewrites for each term.
-_BLOCK_BYTES = 4096 * POSTING.itemsize
+_FULL_BLOCK = 4096
 
 
 def records(documents: Array, weights: Array, counts: Array) -> Array:
-    return records_of(POSTING, documents, weights, np.minimum(counts, HIGH_COUNT))
+    return records_of(RECENT, documents, weights, np.minimum(counts, HIGH_COUNT))
 
 
-def read(snapshot: Snapshot, numbers: Array) -> list[bytes]:
-    """Each term's whole list, packed, in ascending order of document."""
-    lists = list(terms.column(snapshot, "recent_postings", numbers))
-    blocks: dict[int, list[bytes]] = {}
-    sql = """SELECT term.key, block FROM json_each(?) AS term
+def read(snapshot: Snapshot, numbers: Array, field: str = "weight") -> Rows:
+    """Each term's documents, ascending, with their weights or their counts."""
+    recent, recent_offsets = unpack(terms.column(snapshot, "recent_postings", numbers), RECENT)
+    sql = """SELECT term.key, postings.key, block FROM json_each(?) AS term
         CROSS JOIN postings ON postings.key >= value << 32 AND postings.key < (value + 1) << 32"""
-    for position, block in snapshot.all(sql, as_json(numbers)):
-        blocks.setdefault(position, []).append(block)
-    for position, pieces in blocks.items():
-        lists[position] = b"".join([*pieces, lists[position]])
-    return lists
+    positions, keys, blocks = snapshot.columns(sql, as_json(numbers))
+    if not blocks:
+        return Rows(recent_offsets, recent["document"].copy(), recent[field].copy())
+    older, block_offsets = unpack(blocks, IN_BLOCK)
+    ends = block_offsets[np.searchsorted(positions, np.arange(len(numbers) + 1))]
+    is_older = np.ones(len(older) + len(recent), bool)
+    newer = ranges(ends[1:] + recent_offsets[:-1], np.diff(recent_offsets))
+    is_older[newer] = False
+    documents, values = np.empty(len(is_older), np.int32), np.empty(len(is_older), RECENT[field])
+    documents[is_older], values[is_older] = _documents_of(older, keys, block_offsets), older[field]
+    documents[newer], values[newer] = recent["document"], recent[field]
+    return Rows(ends + recent_offsets, documents, values)
+
+
+def _documents_of(older: Array, keys: Sequence[int], offsets: Array) -> Array:
+    documents = (np.array(keys) & _HIGH_BITS).astype(np.int32).repeat(np.diff(offsets))
+    documents |= older["document"]
+    return documents
 
 
 def append(transaction: Transaction, rows: terms.TermRows, added: Array, offsets: Array) -> None:
     """Add postings of documents newer than any in these terms' lists."""
     recent = rows.recent_postings = list(map(bytes.__add__, rows.recent_postings, pack(added, offsets)))
-    full = [position for position, packed in enumerate(recent) if len(packed) > _RECENT_BYTES]
-    if not full:
-        return
-    sql = f"""SELECT term.key, postings.key, block FROM json_each(?) AS term CROSS JOIN postings
+    full = [
+        position for position, packed in enumerate(recent) if len(packed) > _MOST_RECENT * RECENT.itemsize
+    ]
+    if full:
+        _spill(transaction, rows.numbers[full], *unpack([recent[position] for position in full], RECENT))
+        for position in full:
+            recent[position] = b""
+
+
+def _spill(transaction: Transaction, numbers: Array, spilled: Array, offsets: Array) -> None:
+    sql = """SELECT postings.key, block FROM json_each(?) CROSS JOIN postings
         ON postings.key = (SELECT max(key) FROM postings WHERE key >= value << 32 AND key < (value + 1) << 32)
-        WHERE length(block) < {_OPEN_BLOCK_BYTES}"""
-    numbers = rows.numbers[full].tolist()
-    open_blocks = {place: (key, block) for place, key, block in transaction.all(sql, as_json(numbers))}
-    keys, blocks = [], []
-    for place, position in enumerate(full):
-        key, packed = open_blocks.get(place, (None, b""))
-        packed += recent[position]
-        recent[position] = b""
-        for start in range(0, len(packed), _BLOCK_BYTES):
-            first_document = int.from_bytes(packed[start : start + 4], "little")
-            keys.append(key if key and not start else numbers[place] << 32 | first_document)
-            blocks.append(packed[start : start + _BLOCK_BYTES])
-    transaction.insert("postings", keys, blocks, replace=True)
+        WHERE length(block) < ?"""
+    last_blocks = transaction.all(sql, as_json(numbers), _OPEN_BLOCK * IN_BLOCK.itemsize)
+    open_blocks = {key >> 16: (key, block) for key, block in last_blocks}
+    keys = numbers.astype(np.int64).repeat(np.diff(offsets)) << 32 | spilled["document"]
+    starts = run_starts(keys >> 16)
+    pieces = pack(spilled.astype(IN_BLOCK), np.append(starts, len(keys)))
+    blocks, size = {}, _FULL_BLOCK * IN_BLOCK.itemsize
+    for first_key, piece in zip(keys[starts].tolist(), pieces, strict=True):
+        key, block = open_blocks.get(first_key >> 16, (first_key, b""))
+        block += piece
+        blocks[key] = block[:size]
+        for start in range(size, len(block), size):
+            blocks[key >> 16 << 16 | int.from_bytes(block[start : start + 2], "little")] = block[
+                start : start + size
+            ]
+    transaction.insert("postings", list(blocks), list(blocks.values()), replace=True)
 
 
 def remove(transaction: Transaction, rows: terms.TermRows, removed: Array, offsets: Array) -> None:
     """Take postings out of these terms' lists."""
     documents = removed["document"]
-    recent, recent_offsets = unpack(rows.recent_postings, POSTING)
+    recent, recent_offsets = unpack(rows.recent_postings, RECENT)
     kept = np.isin(recent["document"], documents, invert=True).nonzero()[0]
     kept_offsets = kept.searchsorted(recent_offsets)
     rows.recent_postings = pack(recent[kept], kept_offsets)
@@ -81,17 +108,21 @@ def _remove_from_blocks(transaction: Transaction, term: int, documents: Array) -
         WHERE key BETWEEN (SELECT max(key) FROM postings WHERE key BETWEEN ? AND ?) AND ?"""
     base = term << 32
     for key, block in transaction.all(sql, base, base | int(documents[0]), base | int(documents[-1])):
-        held = np.frombuffer(block, POSTING)
-        nearest = documents.take(documents.searchsorted(held["document"]), mode="clip")
-        kept = held.view(f"V{POSTING.itemsize}")[nearest != held["document"]]
+        held = np.frombuffer(block, IN_BLOCK)
+        own = _documents_of(held, [key], offsets_of([len(held)]))
+        kept = held.view(f"V{IN_BLOCK.itemsize}")[
+            documents.take(documents.searchsorted(own), mode="clip") != own
+        ]
         if not len(kept):
             transaction.run("DELETE FROM postings WHERE key = ?", key)
         elif len(kept) < len(held):
             transaction.run("UPDATE postings SET block = ? WHERE key = ?", kept.tobytes(), key)
 
 
-def count_in_blocks(snapshot: Snapshot) -> int:
-    return snapshot.one("SELECT coalesce(sum(length(block)), 0) FROM postings")[0] // POSTING.itemsize
+def count(snapshot: Snapshot) -> int:
+    sql = """SELECT (SELECT coalesce(sum(length(block)), 0) FROM postings) / ?
+        + (SELECT coalesce(sum(length(recent_postings)), 0) FROM terms) / ?"""
+    return snapshot.one(sql, IN_BLOCK.itemsize, RECENT.itemsize)[0]
 
 
 def clear(transaction: Transaction) -> None:

@@ -16,4 +16,5 @@ def read(snapshot: Snapshot) -> tuple[Settings, str]:
     """The settings, and the terms that the probe words gave when the documents were analysed."""
     values = {name: json.loads(value) for name, value in snapshot.all("SELECT name, value FROM settings")}
     probe = values.pop("probe")
-    return Settings(**values | {"stop_words": tuple(values["stop_words"])}), probe
+    values["stop_words"] = tuple(values["stop_words"])
+    return Settings(**values), probe

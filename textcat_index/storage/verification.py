@@ -48,22 +48,21 @@ def _term_and_class_faults(
     width, span = labels.highest_number(snapshot) + 1, int(held.max(initial=0)) + 1
     memberships = documents.memberships(snapshot, numbers).csr(width)
     weights, occurrences = (rows.csr(span).T.tocsr() for rows in (log_vectors(counts), counts))
-    moments, recent = np.zeros((3, width)), 0
+    moments = np.zeros((3, width))
     for start in range(0, len(held), _TERMS_AT_ONCE):
         progress("Checking terms", start, len(held))
         part = held[start : start + _TERMS_AT_ONCE]
         own_weights, own_counts = weights[part], occurrences[part]
         rows, frequencies = terms.read(snapshot, part), np.diff(own_weights.indptr)
-        recent += sum(map(len, rows.recent_postings)) // postings.POSTING.itemsize
         if not np.array_equal(rows.frequencies, frequencies):
             yield "terms has a wrong document frequency"
 
-        stored, offsets = unpack(postings.read(snapshot, part), postings.POSTING)
+        stored, stored_counts = postings.read(snapshot, part), postings.read(snapshot, part, "count")
         if not (
-            np.array_equal(offsets, own_weights.indptr)
-            and np.array_equal(stored["document"], numbers[own_weights.indices])
-            and np.array_equal(stored["count"], np.minimum(own_counts.data, postings.HIGH_COUNT))
-            and np.allclose(stored["weight"], own_weights.data, rtol=1e-6, atol=0)
+            np.array_equal(stored.offsets, own_weights.indptr)
+            and np.array_equal(stored.columns, numbers[own_weights.indices])
+            and np.array_equal(stored_counts.values, np.minimum(own_counts.data, postings.HIGH_COUNT))
+            and np.allclose(stored.values, own_weights.data, rtol=1e-6, atol=0)
         ):
             yield "postings does not match the documents"
 
@@ -77,7 +76,7 @@ def _term_and_class_faults(
         ):
             yield "the centroids do not match the documents"
         moments += centroids.moments(Rows(sums.indptr, sums.indices, sums.data), frequencies, width)
-    if recent + postings.count_in_blocks(snapshot) != len(counts.columns):
+    if postings.count(snapshot) != len(counts.columns):
         yield "postings has blocks that belong to no term"
 
     classes = labels.classes(snapshot)
