@@ -170,7 +170,7 @@ def test_a_footer_is_not_a_label_with_an_empty_text(file):
 
 
 def test_files_joined_end_to_end(file, said):
-    assert pairs(file("t.csv", CLEAN * 2)) == TICKETS * 2
+    assert pairs(file("t.csv", ("\ufeff" + CLEAN) * 2)) == TICKETS * 2
     assert "1 repeated header" in said()
 
 

@@ -98,9 +98,10 @@ class Folder:
             )
         nested = sorted(path for path in folders if len(path) > 1 and path[1] not in _MAILDIR)
         if nested:
+            example = shown(printable_path("/".join(nested[0])))
             notices.warning(
-                f"{self.name}: the label is the first folder, so {shown(printable_path('/'.join(nested[0])))} "
-                f"is labelled {shown(self._label(nested[0]))}. Add that folder to use those in it."
+                f"{self.name}: the label is the first folder, so {example} is labelled "
+                f"{shown(self._label(nested[0]))}. Add that folder to use those in it."
             )
 
     def _items(self) -> Iterator[Item]:

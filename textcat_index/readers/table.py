@@ -103,7 +103,7 @@ class _Table:
 
     def records(self, rows: Iterable[Row]) -> Iterator[Item]:
         names, choice, spill, for_queries = self.names, self.choice, self.spill, self.options.for_queries
-        width, last_text = len(names), max(choice.text)
+        width, later_names, last_text = len(names), names[1:], max(choice.text)
         blank_lines = 0
         for origin, cells in rows:
             if not isinstance(cells, list):
@@ -118,7 +118,7 @@ class _Table:
                 blank_lines = 0
             elif not _is_filled(cells):
                 continue
-            if cells == names and width > 1:
+            if width > 1 and cells[1:] == later_names and cells[0].lstrip("\ufeff") == names[0]:
                 yield Ignored(origin, "repeated header")
                 continue
             if len(cells) < width:

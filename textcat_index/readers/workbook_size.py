@@ -25,7 +25,7 @@ def too_large(source: str) -> LimitError:
 
 def check_workbook(source: str, packed: IO[bytes]) -> None:
     with zipfile.ZipFile(packed) as archive:
-        parts = [part for part in archive.infolist() if "/media/" not in part.filename]
+        parts = archive.infolist()
         if not any(part.filename.lower().replace("\\", "/").endswith("xl/workbook.xml") for part in parts):
             raise InputError(
                 f"{source} is a zip file but not an xlsx workbook. Save it as xlsx or CSV, or unpack it."
@@ -45,7 +45,6 @@ class _Meter:
     def __init__(self, source: str, archive: zipfile.ZipFile) -> None:
         self._source, self._archive = source, archive
         self._string_sizes = array("q")
-        self._unpacked = 0
 
     def measure_strings(self, part: zipfile.ZipInfo) -> None:
         carried = 0
@@ -82,13 +81,17 @@ class _Meter:
 
     def _blocks(self, part: zipfile.ZipInfo, boundary: bytes) -> Iterator[bytes]:
         # The zip's directory may understate the size. zipfile would stop there; the parser does not.
-        part.file_size = MAX_WORKBOOK_BYTES + _BLOCK_BYTES + 1
+        left = part.file_size
+        part.file_size += 2 * _BLOCK_BYTES
         rest = b""
         with self._archive.open(part) as unpacked:
             while block := unpacked.read(_BLOCK_BYTES):
-                self._unpacked += len(block)
-                if self._unpacked > MAX_WORKBOOK_BYTES:
-                    raise too_large(self._source)
+                left -= len(block)
+                if left < 0:
+                    raise LimitError(
+                        f"{self._source} unpacks to more than it declares, so it cannot be held to the "
+                        f"limit of {MAX_WORKBOOK_BYTES >> 20} MB for a workbook. Save it again."
+                    )
                 cut = block.rfind(boundary)
                 cut = len(block) if cut < 0 else cut
                 yield rest + block[:cut]
