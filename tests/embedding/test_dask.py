@@ -1,0 +1,193 @@
+import os
+from functools import partial
+
+import dask.bag
+import dask.dataframe
+import pandas as pd
+import pytest
+from distributed import Client, LocalCluster
+from support.tickets import IDS, LABELS, NEW_LABELS, NEW_TEXTS, TEXTS, assert_same_index
+
+from textcat_index import Document, IdConflictError, Index, InputError, NotFittedError, UsageError
+from textcat_index.analysis.analyzer import Analyzer
+from textcat_index.dask import add_many, classify_many
+from textcat_index.errors import SettingsError
+
+PAIRS = list(zip(TEXTS, LABELS, strict=True))
+# Texts without ids recur within and across partitions, under one label and under two; so does an id.
+AWKWARD = [
+    ("A charge that I dispute", "bug", "x"),
+    *PAIRS,
+    *PAIRS[:30],
+    PAIRS[0],
+    PAIRS[0],
+    (TEXTS[1], "billing"),
+    ("", "bug"),
+    ({"parcel": 3}, "shipping"),
+    Document("A charge that I dispute", "billing", "x"),
+]
+
+
+@pytest.fixture(scope="module")
+def client(tmp_path_factory):
+    # With no address for it, the scheduler's HTTP server would listen on every interface.
+    cluster = LocalCluster(
+        n_workers=2,
+        threads_per_worker=2,
+        processes=True,
+        host="127.0.0.1",
+        dashboard_address="127.0.0.1:0",
+        worker_dashboard_address=None,
+        scheduler_kwargs={"dashboard": False},
+        local_directory=str(tmp_path_factory.mktemp("workers")),
+    )
+    with cluster, Client(cluster, set_as_default=False) as client:
+        yield client
+
+
+def built_whole(documents, *, replace=False, **settings):
+    index = Index(":memory:", **settings)
+    index.add_many(documents, replace=replace)
+    return index
+
+
+def bag_of(items, partitions=5):
+    return dask.bag.from_sequence(items, npartitions=partitions)
+
+
+def dying_once(mark):
+    """A step for `map_partitions` that ends the first worker to run it. It is pickled by value."""
+
+    def step(items):
+        try:
+            os.mkdir(mark)
+        except FileExistsError:
+            return items
+        os._exit(1)
+
+    return step
+
+
+@pytest.mark.parametrize("replace", [False, True])
+def test_a_bag_gives_the_index_that_add_many_gives(client, replace, tmp_path):
+    with Index(tmp_path / "ours.db") as ours, Index(":memory:") as whole:
+        summary = add_many(ours, bag_of(AWKWARD), replace=replace, client=client)
+        assert summary == whole.add_many(AWKWARD, replace=replace)
+        assert summary.added > 110
+        assert_same_index(ours, whole)
+
+
+def test_adding_again_changes_nothing_and_undoes_no_correction(client):
+    with built_whole(PAIRS * 2) as index:
+        index.add(TEXTS[0], "returns")
+        before = list(index.documents())
+        with client.as_current():
+            assert add_many(index, bag_of(PAIRS * 2)).unchanged == 160
+        assert list(index.documents()) == before
+
+
+def test_a_dataframe_with_numbers_gaps_and_empty_partitions(client):
+    codes = [len(label) for label in LABELS]
+    frame = pd.DataFrame({"key": [*range(79), None], "body": [None, *TEXTS[1:]], "team": codes})
+    table = dask.dataframe.from_pandas(frame, npartitions=4)
+    table = dask.dataframe.concat([table[table.team < 0], table])
+    expected = zip(["", *TEXTS[1:]], map(str, codes), [*map(str, range(79)), None], strict=True)
+    settings = {"stemmer": "none", "stop_words": "en"}
+    with Index(":memory:", **settings) as ours, built_whole(expected, **settings) as whole:
+        add_many(ours, table, text_column="body", label_column="team", id_column="key", client=client)
+        assert_same_index(ours, whole)
+
+
+@pytest.mark.parametrize(
+    ("last", "error", "message"),
+    [
+        (("Another text", "bug", IDS[0]), IdConflictError, IDS[0]),
+        ((7, "bug"), InputError, "Partition 2: Document 27: A text must be"),
+        (("No label", None), InputError, "Document 81 has no label"),
+    ],
+)
+def test_a_fault_in_the_last_partition_adds_nothing(client, last, error, message):
+    with Index(":memory:") as index:
+        with pytest.raises(error, match=message):
+            add_many(index, bag_of([*zip(TEXTS, LABELS, IDS, strict=True), last], 3), client=client)
+        assert len(index) == 0
+
+
+def test_a_worker_with_another_stemmer_is_refused(client, monkeypatch):
+    with Index(":memory:") as index:
+        monkeypatch.setattr(Analyzer, "probe", lambda self: "older stems")
+        with pytest.raises(SettingsError, match="release of the stemmer"):
+            add_many(index, bag_of(PAIRS), client=client)
+
+
+def test_a_bag_is_classified_with_the_index_sent_once_and_no_file(client, tmp_path):
+    def count_arrivals(dask_worker):
+        load, dask_worker.arrivals = Index.__setstate__, 0
+
+        def counted(index, image):
+            dask_worker.arrivals += 1
+            load(index, image)
+
+        Index.__setstate__ = counted
+
+    client.run(count_arrivals)
+    with Index(tmp_path / "tickets.db") as index:
+        index.add_many(PAIRS)
+        expected = list(index.classify_many(TEXTS, method="knn", k=3))
+        lazy = classify_many(index, bag_of(TEXTS, 40), method="knn", k=3)
+    (tmp_path / "tickets.db").unlink()
+    assert client.compute(lazy).result() == expected
+    assert max(client.run(lambda dask_worker: dask_worker.arrivals).values()) == 1
+
+
+def test_a_dataframe_comes_back_with_the_answers_appended(client):
+    frame = pd.DataFrame({"n": range(8), "body": [*NEW_TEXTS, "zzqqj", None]}, index=[0, 0, *range(6)])
+    table = dask.dataframe.from_pandas(frame, npartitions=3)
+    with built_whole(PAIRS) as index:
+        lazy = classify_many(index, table, text_column="body")
+        alone = classify_many(index, table.body, method="centroid")
+        confidences = [one.confidence for one in index.classify_many(NEW_TEXTS)]
+    result = client.compute(lazy).result().sort_values("n")
+    assert result.dtypes.equals(lazy.dtypes)
+    assert list(result) == ["n", "body", "predicted_label", "predicted_confidence", "predicted_reason"]
+    assert result.predicted_label.fillna("").tolist() == [*NEW_LABELS, "", ""]
+    assert result.predicted_confidence.tolist()[:6] == pytest.approx(confidences)
+    assert result.predicted_reason.fillna("").tolist() == [""] * 6 + ["no_known_terms"] * 2
+    assert client.compute(alone.predicted_label.count()).result() == 6
+
+
+def test_several_labels_go_in_and_come_out(client):
+    documents = [("red green", ["r", "g"]), ("blue", ["b"]), ("grey", [])]
+    with Index(":memory:", multi_label=True) as index:
+        add_many(index, bag_of(documents, 2), client=client)
+        texts = dask.dataframe.from_pandas(pd.Series(["red green", "blue"]), npartitions=1)
+        lazy = classify_many(index, texts, method="centroid")
+    assert client.compute(lazy).result().predicted_label.tolist() == [("g", "r"), ("b",)]
+
+
+def test_a_worker_killed_on_the_way_changes_no_result(client, tmp_path):
+    with Index(":memory:") as ours, built_whole(AWKWARD) as whole:
+        add_many(ours, bag_of(AWKWARD).map_partitions(dying_once(tmp_path / "adding")), client=client)
+        assert_same_index(ours, whole)
+        lazy = classify_many(ours, bag_of(TEXTS)).map_partitions(dying_once(tmp_path / "classifying"))
+        assert [one.label for one in client.compute(lazy).result()] == [
+            one.label for one in whole.classify_many(TEXTS)
+        ]
+    assert (tmp_path / "adding").exists() and (tmp_path / "classifying").exists()
+
+
+def test_wrong_usage_is_refused_at_the_call():
+    table = dask.dataframe.from_pandas(pd.DataFrame({"body": TEXTS}), npartitions=1)
+    with Index(":memory:") as index:
+        index.add_many(PAIRS, fit=False)
+        for call, error, message in [
+            (partial(add_many, index, bag_of(PAIRS)), UsageError, "no Dask client"),
+            (partial(add_many, index, PAIRS), UsageError, "bag or dataframe"),
+            (partial(add_many, index, table), UsageError, r"no column 'text', only \['body'\]"),
+            (partial(classify_many, index, TEXTS), UsageError, "bag, series or dataframe"),
+            (partial(classify_many, index, table), UsageError, "no column 'text'"),
+            (partial(classify_many, index, table.body, k=3), UsageError, "takes no k"),
+            (partial(classify_many, index, table.body), NotFittedError, "never fitted"),
+        ]:
+            with pytest.raises(error, match=message):
+                call()

@@ -1,0 +1,169 @@
+"""Learning from and classifying Dask bags and dataframes. No disk is shared, and no cluster is started."""
+
+import pickle
+import threading
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from textcat_index.analysis.analyzer import Analyzer
+from textcat_index.document import Document
+from textcat_index.errors import InputError, MissingExtraError, SettingsError, UsageError
+from textcat_index.index import Index
+from textcat_index.operations.adding import Adder, as_documents
+from textcat_index.results import AddSummary, Prediction
+from textcat_index.rows import Rows
+from textcat_index.settings import Settings
+from textcat_index.storage.documents import NewDocument
+
+try:
+    import pandas as pd
+    from dask import delayed
+    from dask.bag import Bag
+    from dask.dataframe import DataFrame, Series
+    from distributed import get_client
+except ImportError as error:
+    raise MissingExtraError.naming("textcat_index.dask", "dask") from error
+
+__all__ = ["add_many", "classify_many"]
+
+# A worker's threads share its copy of the index. They queue here, where waiting has no timeout.
+_turn = threading.Lock()
+
+
+@dataclass(frozen=True, slots=True)
+class _Shard:
+    """One partition's documents with their term counts: all that a merge takes from an index.
+
+    Ids are not generated here, since a repeat's number depends on the partitions before this one.
+    """
+
+    documents: list[Document]
+    terms: list[str]
+    counts: Rows
+
+    def counts_of(self, row_of: dict[int, int], added: Sequence[NewDocument]) -> tuple[list[str], Rows]:
+        counts = self.counts.take(np.array([row_of[id(one.text)] for one in added]))
+        used, columns = np.unique(counts.columns, return_inverse=True)
+        return [self.terms[column] for column in used.tolist()], counts.with_columns(columns)
+
+
+def add_many(
+    index: Index,
+    documents: Any,
+    *,
+    text_column: str = "text",
+    label_column: str = "label",
+    id_column: str | None = None,
+    replace: bool = False,
+    fit: bool = True,
+    client: Any = None,
+) -> AddSummary:
+    """As `index.add_many`, for a dataframe or a bag of documents or (text, label) pairs.
+
+    The workers of `client`, or of the current one, make a shard of each partition. The shards are merged
+    here, in order and in one transaction.
+    """
+    if isinstance(documents, DataFrame):
+        columns = [text_column, label_column, *([] if id_column is None else [id_column])]
+        _check_columns(documents, columns)
+        partitions = [delayed(_records)(part[columns]) for part in documents.to_delayed()]
+    elif isinstance(documents, Bag):
+        partitions = documents.to_delayed()
+    else:
+        raise UsageError(f"add_many takes a Dask bag or dataframe, not a {type(documents).__name__}.")
+    try:
+        client = client or get_client()
+    except ValueError:
+        raise UsageError("There is no Dask client. Create a distributed.Client first.") from None
+    analyzer = index._analyzer
+    build = delayed(partial(_shard, analyzer.settings, analyzer.probe()))
+    with index._writer.editing(analyzer, fit=fit, bulk=True) as editor:
+        adder = Adder(editor, replace=replace, correct=replace)
+        # Each future is dropped once merged, which frees its shard on the worker.
+        futures = client.compute([build(number, part) for number, part in enumerate(partitions)])
+        try:
+            while futures:
+                shard = futures.pop(0).result()
+                row_of = {id(one.text): row for row, one in enumerate(shard.documents)}
+                adder.add(shard.documents, index._progress, partial(shard.counts_of, row_of))
+        finally:
+            client.cancel(futures)
+    return adder.summary
+
+
+def classify_many(index: Index, texts: Any, *, text_column: str = "text", **options: Any) -> Any:
+    """Classify lazily with the index as it is now. `options` are those of `Index.classify`.
+
+    A bag of texts gives a bag of predictions. A dataframe or a series gives a dataframe with the columns
+    `predicted_label`, `predicted_confidence` and `predicted_reason` appended.
+    """
+    if isinstance(texts, Series):
+        texts = texts.to_frame(text_column)
+    if isinstance(texts, DataFrame):
+        _check_columns(texts, [text_column])
+    elif not isinstance(texts, Bag):
+        raise UsageError(f"classify_many takes a Dask bag, series or dataframe, not {type(texts).__name__}.")
+    # Any error that is certain comes now, not from a worker.
+    index.classify("", **options)
+    # One task that all partitions depend on: a worker gets its result once, and a lost one is made again.
+    with index.copy() as copy:
+        shared = delayed(partial(pickle.loads, pickle.dumps(copy)), pure=False)()
+    if isinstance(texts, Bag):
+        return texts.map_partitions(partial(_predictions, options=options), shared)
+    labelled = partial(_labelled, column=text_column, options={"top": 1} | options)
+    return texts.map_partitions(labelled, shared, meta=_with_answers(texts._meta, [], index.multi_label))
+
+
+def _check_columns(frame: Any, columns: list[str]) -> None:
+    for column in columns:
+        if column not in frame.columns:
+            raise UsageError(
+                f"The dataframe has no column {column!r}, only {list(frame.columns)}. "
+                "Name the right one with text_column, label_column or id_column."
+            )
+
+
+def _cells(column: Any, missing: str | None) -> Iterator[Any]:
+    """Whole numbers become strings, as in a file: pandas reads ids and labels such as 1 as numbers."""
+    for cell, is_missing in zip(column.tolist(), column.isna().tolist(), strict=True):
+        is_whole = type(cell) in (int, float) and cell % 1 == 0
+        yield missing if is_missing else str(int(cell)) if is_whole else cell
+
+
+def _records(frame: Any) -> list[tuple[Any, ...]]:
+    columns = (_cells(frame.iloc[:, place], None if place else "") for place in range(frame.shape[1]))
+    return list(zip(*columns, strict=True))
+
+
+def _shard(settings: Settings, probe: str, number: int, items: Iterable[Any]) -> _Shard:
+    analyzer = Analyzer(settings)
+    if analyzer.probe() != probe:
+        raise SettingsError("A worker has another release of the stemmer. Install the same on all machines.")
+    try:
+        documents = list(as_documents(items))
+    except InputError as error:
+        raise type(error)(f"Partition {number:,}: {error}") from None
+    analysed = analyzer.analyse([one.text for one in documents])
+    return _Shard(documents, analysed.terms, analysed.counts)
+
+
+def _predictions(texts: Iterable[Any], index: Index, options: dict[str, Any]) -> list[Prediction]:
+    with _turn:
+        return list(index.classify_many(texts, **options))
+
+
+def _labelled(frame: Any, index: Index, column: str, options: dict[str, Any]) -> Any:
+    return _with_answers(frame, _predictions(_cells(frame[column], ""), index, options), index.multi_label)
+
+
+def _with_answers(frame: Any, predictions: list[Prediction], multi_label: bool) -> Any:
+    labels = [one.labels if multi_label else one.label for one in predictions]
+    return frame.assign(
+        predicted_label=pd.Series(labels, frame.index, object if multi_label else "string"),
+        predicted_confidence=np.array([one.confidence for one in predictions], float),
+        predicted_reason=pd.array([one.reason for one in predictions], "string"),
+    )
