@@ -24,7 +24,7 @@ def add(
     database: Database,
     sources: Annotated[
         list[str] | None,
-        Argument(metavar="SOURCE...", help="Files or folders of labelled texts; - is standard input."),
+        Argument(metavar="SOURCE", help="Files or folders of labelled texts; - is standard input."),
     ] = None,
     *,
     text: Annotated[
@@ -76,7 +76,7 @@ def add(
 
 def merge(
     database: Database,
-    others: Annotated[list[str], Argument(metavar="OTHER...", help="The indexes to copy from.")],
+    others: Annotated[list[str], Argument(metavar="OTHER", help="The indexes to copy from.")],
     replace: Replace = False,
     no_fit: NoFit = False,
     as_json: Json = False,

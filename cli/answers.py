@@ -17,7 +17,6 @@ TOP = 3
 _PREDICTED = ("predicted_label", "predicted_confidence", "predicted_reason")
 _EVIDENCE = ("predicted_words", "predicted_neighbours")
 _WORDS_IN_A_CELL = 5
-_OTHERS_WIDTH = 24
 
 
 class Asked(NamedTuple):
@@ -90,16 +89,14 @@ def print_as_table(answers: Iterable[Answer], *, with_confidence: bool) -> None:
         prediction = answer.prediction
         score = f"{prediction.scores[prediction.label]:.3f}" if prediction.label else ""
         sureness = percent(prediction.confidence) if with_confidence else score
-        others = excerpt(
-            ", ".join(label for label in prediction.scores if label not in prediction.labels), _OTHERS_WIDTH
-        )
+        others = ", ".join(label for label in prediction.scores if label not in prediction.labels)
         return [answer.id or "", verdict(prediction), sureness, others, excerpt(answer.text)][start:]
 
     columns = [
         Column("id"),
         Column("label", style="bold"),
         Column("confidence" if with_confidence else "score", numeric=True),
-        Column("next best", style="dim"),
+        Column("next best", prose=True, style="dim"),
         Column("text", prose=True),
     ]
     print_table(columns[start:], map(row, chain([first], answers)))

@@ -1,7 +1,8 @@
 """The commands, gathered into one typer application."""
 
+import re
 from collections.abc import Callable, Sequence
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -30,6 +31,14 @@ COMMANDS: list[Callable[..., None]] = [
     upkeep.info,
 ]
 
+
+class _Command(typer.core.TyperCommand):
+    def collect_usage_pieces(self, ctx: Any) -> list[str]:
+        """`DB ID... [OPTIONS]`, as the line is typed. Typer would write `[OPTIONS] {DB} {ID}...`."""
+        options, *arguments = super().collect_usage_pieces(ctx)
+        return [*(re.sub("[{}]", "", argument) for argument in arguments), options]
+
+
 app = typer.Typer(
     name="textcat",
     no_args_is_help=True,
@@ -37,7 +46,7 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 for command in COMMANDS:
-    app.command()(with_shared_options(command))
+    app.command(cls=_Command)(with_shared_options(command))
 
 
 def _print_version(wanted: bool) -> None:

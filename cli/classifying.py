@@ -21,7 +21,7 @@ from textcat_index.notices import notices
 def classify(
     database: Database,
     texts: Annotated[
-        list[str] | None, Argument(metavar="TEXT...", help="The texts to classify, each in quotes.")
+        list[str] | None, Argument(metavar="TEXT", help="The texts to classify, each in quotes.")
     ] = None,
     *,
     input: Annotated[

@@ -16,7 +16,7 @@ def relabel(
     id: DocumentId,
     labels: Annotated[
         list[str] | None,
-        Argument(metavar="LABEL...", callback=decoded, help="Its new label; several in a multi-label index."),
+        Argument(metavar="LABEL", callback=decoded, help="Its new label; several in a multi-label index."),
     ] = None,
     none: Annotated[bool, Option("--none", help="In a multi-label index: leave it with no label.")] = False,
     no_fit: NoFit = False,
@@ -33,7 +33,7 @@ def relabel(
 
 def remove(
     database: Database,
-    ids: Annotated[list[str], Argument(metavar="ID...", callback=decoded, help="The documents' ids.")],
+    ids: Annotated[list[str], Argument(metavar="ID", callback=decoded, help="The documents' ids.")],
     missing_ok: Annotated[
         bool, Option("--missing-ok", help="Pass over ids that the index does not hold.")
     ] = False,

@@ -35,7 +35,11 @@ def print_explanations(answers: Iterable[Answer], index: Index) -> None:
 
 
 def _contributions(evidence: Evidence, ascii_only: bool) -> Table:
-    by_size = sorted(evidence.terms, key=lambda term: -abs(term.contribution))
+    # Under bayes every contribution is a log probability, whose size says nothing against the label.
+    signed = any(term.contribution > 0 for term in evidence.terms)
+    by_size = sorted(
+        evidence.terms, key=lambda term: -(abs(term.contribution) if signed else term.contribution)
+    )
     shown, rest = by_size[:_WORDS_SHOWN], by_size[_WORDS_SHOWN:]
     largest = abs(shown[0].contribution) if shown else 0
     table = Table.grid(padding=(0, 2))
@@ -43,7 +47,7 @@ def _contributions(evidence: Evidence, ascii_only: bool) -> Table:
     table.add_column(justify="right")
     table.add_column()
     for term in sorted(shown, key=lambda term: -term.contribution):
-        length = round(_BAR_WIDTH * abs(term.contribution) / (largest or 1))
+        length = round(_BAR_WIDTH * abs(term.contribution) / largest) if signed else 0
         bar = Text(("#" if ascii_only else "■") * length, "green" if term.contribution > 0 else "red")
         table.add_row(Text(printable(term.text)), f"{term.contribution:+.3f}", bar)
     if rest:

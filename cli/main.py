@@ -7,7 +7,6 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 from textcat_index.cli.messages import showing_notices, tell
-from textcat_index.cli.shortcut import answered_directly
 from textcat_index.errors import TextcatError, UsageError
 
 FAILURE, WRONG_USAGE, INTERRUPTED = 1, 2, 130
@@ -29,6 +28,9 @@ def run(arguments: Sequence[str]) -> int:
     """Run one command line and return its exit status."""
     try:
         with showing_notices():
+            # Imported here, so that Ctrl-C while they load is as quiet as it is later.
+            from textcat_index.cli.shortcut import answered_directly
+
             status = 0
             if not answered_directly(arguments):
                 from textcat_index.cli.app import parse_and_run

@@ -5,7 +5,7 @@ import sys
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import asdict, dataclass, is_dataclass
 from itertools import chain, islice
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any, Literal, TypeVar
 
 from textcat_index.cli.escaping import UNPRINTABLE, printable
 from textcat_index.notices import notices
@@ -17,6 +17,8 @@ Record = TypeVar("Record")
 
 # A table is laid out whole before it is drawn, so a long one goes in pieces.
 _ROWS_PER_TABLE = 500
+_NARROWEST_PROSE = 15
+_GAP = 3
 
 
 @dataclass(frozen=True)
@@ -131,18 +133,26 @@ def _draw_table(columns: Sequence[Column], rows: list[Sequence[str]]) -> None:
         max(cell_len(column.title), *(cell_len(row[place]) for row in cells))
         for place, column in enumerate(columns)
     ]
-    taken = sum(width for column, width in zip(columns, widths, strict=True) if not column.prose)
-    spare = screen.width - taken - 3 * (len(columns) - 1)
-    prose_width = max(spare // max(sum(column.prose for column in columns), 1), screen.width // 5)
-    for column in columns:
+    cut: Literal["crop", "ellipsis"] = "crop" if screen.options.ascii_only else "ellipsis"
+    for column, width in zip(columns, _fitted(columns, widths, screen.width), strict=True):
         table.add_column(
             Text(printable(column.title)),
             justify="right" if column.numeric else "left",
             style=column.style,
-            no_wrap=column.prose or column.numeric,
-            overflow="ellipsis" if column.prose else "fold",
-            max_width=prose_width if column.prose else None,
+            no_wrap=column.prose,
+            overflow=cut if column.prose else "fold",
+            width=width,
         )
     for row in cells:
         table.add_row(*map(Text, row))
     screen.print(table)
+
+
+def _fitted(columns: Sequence[Column], wanted: list[int], screen_width: int) -> list[int]:
+    """Widths that fit the screen. Prose gives way first, then whichever column is widest."""
+    widths = [min(width, screen_width) for width in wanted]
+    for _ in range(sum(widths) + _GAP * (len(widths) - 1) - screen_width):
+        places = range(len(widths))
+        long_prose = [place for place in places if columns[place].prose and widths[place] > _NARROWEST_PROSE]
+        widths[max(long_prose or places, key=widths.__getitem__)] -= 1
+    return [max(width, 1) for width in widths]

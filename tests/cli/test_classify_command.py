@@ -91,6 +91,7 @@ def test_explain_in_every_form(db):
     assert ok(*asked, "--csv").table()[1][-2:] == [words, neighbours]
     screen = ok(*asked, terminal=True).out
     assert nearest in screen and "VAT number" in screen and "■" in screen
+    assert "■" not in ok(*asked, "--method", "bayes", terminal=True).out
 
 
 def test_a_terminal_gets_a_table(db):

@@ -1,3 +1,4 @@
+import errno
 import os
 import sqlite3
 import stat
@@ -110,6 +111,17 @@ def test_an_existing_output_survives_a_failure(db):
     write("out.txt", "precious")
     before = files()
     assert "line 301" in textcat("classify", db, "--input", "in.jsonl", "-o", "out.txt", status=1).err
+    assert files() == before
+
+
+def test_an_existing_output_survives_a_full_disk(db, monkeypatch):
+    def full(descriptor):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    write("out.csv", "precious")
+    before = files()
+    monkeypatch.setattr(os, "fsync", full)
+    assert "Cannot write out.csv: No space" in textcat("export", db, "-o", "out.csv", status=1).err
     assert files() == before
 
 

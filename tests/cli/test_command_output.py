@@ -116,3 +116,9 @@ def test_a_long_table_loses_no_row(db):
     lines = "".join(f"invoice number-{number}.\n" for number in range(520))
     screen = ok("classify", db, "--input", "-", "--format", "lines", stdin=lines, terminal=True).out
     assert re.findall(r"number-(\d+)\.", screen) == [str(number) for number in range(520)]
+
+
+def test_a_table_too_wide_for_the_screen_cuts_the_text_and_wraps_the_id():
+    ok("add", "odd.db", "--text", "apple " * 100, "--label", "fruit", "--id", "%" * 300)
+    screen = ok("search", "odd.db", "apple", terminal=True).out
+    assert screen.count("%") == 300 and "fruit" in screen and "1.000" in screen and "…" in screen

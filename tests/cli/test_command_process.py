@@ -79,8 +79,9 @@ def test_the_output_never_replaces_a_file_on_standard_input(db):
 def test_an_ascii_locale_gets_utf_8_in_a_pipe_and_ascii_on_a_terminal(db):
     ok("labels", db, "--rename", "billing", "账单")
     assert process("classify", db, "invoice", env=ASCII_LOCALE).stdout.startswith("账单\t".encode())
-    shown, status = on_a_terminal("classify", db, "invoice", "--explain", env=ASCII_LOCALE)
-    assert status == 0 and shown.isascii() and rb"\u8d26\u5355" in shown
+    narrow = {**ASCII_LOCALE, "COLUMNS": "60"}
+    shown, status = on_a_terminal("classify", db, "invoice", "--explain", env=narrow)
+    assert status == 0 and shown.isascii() and rb"\u8d26\u5355" in shown and rb"\u2026" not in shown
 
 
 def test_shell_completion_offers_the_methods():
