@@ -110,14 +110,13 @@ class _Group:
         weights = Rows(np.append(features.searchsorted(touched), len(features)), columns, sums[keep])
 
         emptied = (weights.sizes == 0) & (held.sizes > 0)
-        if emptied.any():
-            tables.delete_features(self._transaction, model.keys[touched[emptied]])
         filled = weights.sizes.nonzero()[0]
         weights = Rows(np.append(weights.offsets[filled], len(features)), columns, weights.values)
         rows = touched[filled]
-        tables.write_features(
+        tables.update_features(
             self._transaction,
             tables.FeatureRows(model.keys[rows], model.term_weights[rows], self._by_number(weights)),
+            deleted=model.keys[touched[emptied]],
         )
 
     def _by_number(self, rows: Rows) -> Rows:

@@ -27,6 +27,9 @@ class MemorySpace:
     def postings(self, terms: Array, *, unit: bool) -> Rows:
         return (self._unit_postings if unit else self._postings).take(terms)
 
+    def dense_postings(self, terms: Array) -> list[Array]:
+        return list(self.postings(terms, unit=True).dense(self.span))
+
     def class_sums(self, terms: Array) -> Rows:
         return self._class_sums.take(terms)
 

@@ -7,56 +7,53 @@ from textcat_index.methods.ranking import NOTHING, TOLERANCE
 from textcat_index.rows import Array, Rows
 
 _QUERIES_A_TASK = 256
-# A term in more than one document in this many is added as a dense row, with vector instructions.
-_DENSE_SHARE = 10
+# The offsets, columns and values of `Rows`, as a kernel can take them.
+_Sparse = tuple[Array, Array, Array]
 
 
-def nearest_in_bulk(vectors: Rows, lists: Rows, span: int, k: int) -> tuple[Rows, Array]:
-    common = (lists.sizes * _DENSE_SHARE > span).nonzero()[0]
-    dense_row = np.full(len(lists), -1)
-    dense_row[common] = np.arange(len(common))
-    dense = lists.take(common).dense(span)
-    documents, columns = lists.columns.astype(np.int32, copy=False), vectors.columns.astype(np.int32)
-    index = (lists.offsets, documents.view(np.uint32), lists.values, dense_row, dense)
+def nearest_in_bulk(
+    common: Rows, dense: list[Array], rare: Rows, lists: Rows, span: int, k: int
+) -> tuple[Rows, Array]:
+    matrix = np.array(dense, np.float32).reshape(len(dense), span)
+    # Unsigned numbers spare the kernel a check for negative ones on every posting.
+    index = (lists.offsets, lists.columns.astype(np.int32, copy=False).view(np.uint32), lists.values)
 
     def search(start: int) -> tuple[Rows, Array]:
-        offsets = vectors.offsets[start : start + _QUERIES_A_TASK + 1]
-        sizes, found, values, cutoffs = _search(offsets, columns, vectors.values, *index, k)
+        parts = (rows.slice(start, start + _QUERIES_A_TASK) for rows in (common, rare))
+        own_common, own_rare = ((part.offsets, part.columns, part.values) for part in parts)
+        sizes, found, values, cutoffs = _search(own_common, matrix, own_rare, index, k)
         return Rows.from_sizes(sizes, found, values), cutoffs
 
-    parts = in_threads(search, range(0, len(vectors), _QUERIES_A_TASK))
-    return Rows.stack([part[0] for part in parts]), np.concatenate([part[1] for part in parts])
+    results = in_threads(search, range(0, len(rare), _QUERIES_A_TASK))
+    return Rows.stack([rows for rows, _ in results]), np.concatenate([cutoffs for _, cutoffs in results])
 
 
 @kernel
 def _search(
-    offsets: Array,
-    terms: Array,
-    weights: Array,
-    list_offsets: Array,
-    documents: Array,
-    document_weights: Array,
-    dense_row: Array,
-    dense: Array,
-    k: int,
+    common: _Sparse, dense: Array, rare: _Sparse, lists: _Sparse, k: int
 ) -> tuple[Array, Array, Array, Array]:
-    queries, span = len(offsets) - 1, dense.shape[1]
+    common_offsets, common_terms, common_weights = common
+    rare_offsets, rare_terms, rare_weights = rare
+    list_offsets, documents, document_weights = lists
+    queries, span = len(rare_offsets) - 1, dense.shape[1]
     sizes, cutoffs = np.zeros(queries, np.int64), np.zeros(queries)
     found, values = [0][:0], [0.0][:0]
     sums, best = np.zeros(span, np.float32), np.zeros(k, np.float32)
     for query in range(queries):
         sums[:] = 0
-        for entry in range(offsets[query], offsets[query + 1]):
-            term, weight = terms[entry], weights[entry]
-            if dense_row[term] >= 0:
-                row = dense[dense_row[term]]
-                for document in range(span):
-                    sums[document] += weight * row[document]
-            else:
-                held = documents[list_offsets[term] : list_offsets[term + 1]]
-                held_weights = document_weights[list_offsets[term] : list_offsets[term + 1]]
-                for posting in range(len(held)):
-                    sums[held[posting]] += weight * held_weights[posting]
+        for entry in range(rare_offsets[query], rare_offsets[query + 1]):
+            start, stop = list_offsets[rare_terms[entry]], list_offsets[rare_terms[entry] + 1]
+            held, held_weights, weight = (
+                documents[start:stop],
+                document_weights[start:stop],
+                rare_weights[entry],
+            )
+            for posting in range(len(held)):
+                sums[held[posting]] += weight * held_weights[posting]
+        for entry in range(common_offsets[query], common_offsets[query + 1]):
+            row, weight = dense[common_terms[entry]], common_weights[entry]
+            for document in range(span):
+                sums[document] += weight * row[document]
         # The k highest so far, ascending.
         best[:] = 0
         for value in sums:

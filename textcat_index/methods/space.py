@@ -28,6 +28,9 @@ class Space(Protocol):
     def postings(self, terms: Array, *, unit: bool) -> Rows:
         """Each term's documents and weights; with `unit`, from vectors of unit length, TRACE for 0."""
 
+    def dense_postings(self, terms: Array) -> list[Array]:
+        """The unit postings of each term, as a weight for every number below `span`."""
+
     def class_sums(self, terms: Array) -> Rows:
         """Each term's weight in each class's sum of unit-length vectors."""
 

@@ -1,7 +1,7 @@
 """The `Space` of the `log` weighting, read from the rows of a batch's own terms and no others."""
 
-from collections.abc import Sequence
-from itertools import pairwise
+from collections.abc import Callable, Sequence
+from typing import Any
 
 import numpy as np
 
@@ -9,12 +9,13 @@ from textcat_index.methods.memory import MemorySpace
 from textcat_index.methods.space import Space
 from textcat_index.rows import Array, Rows
 from textcat_index.storage import centroids, documents, labels, postings, terms
+from textcat_index.storage.packing import pack
 from textcat_index.storage.snapshot import Snapshot
 from textcat_index.weighting import log_vectors, smooth_idf, sublinear
 
-# Lists stay unpacked in memory until the next write, up to this many postings in all.
-_CACHED_POSTINGS = 16_000_000
-_NO_LIST = np.zeros(0, np.int32), np.zeros(0, np.float32)
+# Lists stay unpacked in memory until the next write, up to this size in each of their two forms.
+_CACHED_BYTES = 128_000_000
+_BYTES_A_CACHED_TERM = 200
 _RARE_POSTINGS = 20_000
 
 
@@ -36,25 +37,24 @@ def _derive(snapshot: Snapshot, weighting: str) -> tuple[MemorySpace, Array]:
     return MemorySpace(counts, width, memberships, len(classes), weighting), numbers
 
 
-class _Lists(dict[int, tuple[Array, Array]]):
-    """Unpacked lists by term number. They are views, so all that was read with them counts as held."""
+class _Unpacked:
+    """Lists by term number, in one form. All are dropped when they have grown too large."""
 
-    held = 0
+    def __init__(self) -> None:
+        self._lists: dict[int, Any] = {}
+        self._bytes = 0
 
-    def keep(self, numbers: list[int], read: Rows) -> None:
-        if self.held + len(read.columns) > _CACHED_POSTINGS:
-            self.clear()
-            self.held = 0
-        if len(read.columns) <= _CACHED_POSTINGS:
-            self.held += len(read.columns)
-            self.update(zip(numbers, _split(read), strict=True))
-
-
-def _split(lists: Rows) -> list[tuple[Array, Array]]:
-    return [
-        (lists.columns[start:stop], lists.values[start:stop])
-        for start, stop in pairwise(lists.offsets.tolist())
-    ]
+    def get(self, numbers: Array, read: Callable[[Array], tuple[list[Any], int]]) -> list[Any]:
+        """`read` gives the lists of the numbers that are not held, and their size in bytes."""
+        if self._bytes > _CACHED_BYTES:
+            # Replaced, not cleared: other threads may be reading it.
+            self._lists, self._bytes = {}, 0
+        lists, wanted = self._lists, numbers.tolist()
+        if missing := [number for number in wanted if number not in lists]:
+            found, size = read(np.array(missing))
+            lists.update(zip(missing, found, strict=True))
+            self._bytes += size + _BYTES_A_CACHED_TERM * len(missing)
+        return list(map(lists.__getitem__, wanted))
 
 
 class StoredSpace:
@@ -75,19 +75,22 @@ class StoredSpace:
         return self._frequencies[terms]
 
     def postings(self, terms: Array, *, unit: bool) -> Rows:
-        cache = self._snapshot.cached("postings", _Lists)
-        numbers = self._numbers[terms].tolist()
-        lists = list(map(cache.get, numbers))
-        missing = [position for position, held in enumerate(lists) if held is None]
-        if missing:
-            read = postings.read(self._snapshot, self._numbers[terms[missing]])
-            cache.keep([numbers[position] for position in missing], read)
-            if len(missing) == len(numbers):
-                return read
-            for position, found in zip(missing, _split(read), strict=True):
-                lists[position] = found
-        columns, values = (np.concatenate(parts) for parts in zip(*lists, strict=True)) if lists else _NO_LIST
+        def read(numbers: Array) -> tuple[list[tuple[bytes, bytes]], int]:
+            lists = postings.read(self._snapshot, numbers)
+            packed = zip(pack(lists.columns, lists.offsets), pack(lists.values, lists.offsets), strict=True)
+            return list(packed), lists.columns.nbytes + lists.values.nbytes
+
+        held = self._snapshot.cached("postings", _Unpacked).get(self._numbers[terms], read)
+        columns = np.frombuffer(b"".join([pair[0] for pair in held]), np.int32)
+        values = np.frombuffer(b"".join([pair[1] for pair in held]), np.float32)
         return Rows.from_sizes(self._frequencies[terms], columns, values)
+
+    def dense_postings(self, terms: Array) -> list[Array]:
+        def read(numbers: Array) -> tuple[list[Array], int]:
+            rows = postings.read(self._snapshot, numbers).dense(self.span)
+            return list(rows), rows.nbytes
+
+        return self._snapshot.cached("dense postings", _Unpacked).get(self._numbers[terms], read)
 
     def class_sums(self, terms: Array) -> Rows:
         return self._classes.by_position(centroids.read(self._snapshot, self._numbers[terms])[0])

@@ -196,8 +196,8 @@ def as_documents(items: Iterable[Document | Sequence[object]]) -> Iterator[Docum
     """Documents from documents, (text, label) pairs and (text, label, id) triples."""
     if isinstance(items, str | bytes | Document) or not isinstance(items, Iterable):
         raise InputError(
-            "add_many takes an iterable of documents or (text, label) pairs. "
-            "For one document use add, and for a file, add_many(read_documents(path))."
+            "Expected an iterable of documents or (text, label) pairs. "
+            "Put one document in a list, and give a file as read_documents(path)."
         )
     for number, item in enumerate(items, 1):
         if isinstance(item, Document):

@@ -7,13 +7,13 @@ from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from dataclasses import replace
 from functools import partial
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from textcat_index.errors import BusyError, IndexFileError, UsageError
 from textcat_index.storage import file
 from textcat_index.storage.failures import busy, explained, is_ours, when_free
 from textcat_index.storage.pool import Connection, Pool
-from textcat_index.storage.snapshot import Cache, Snapshot, Transaction
+from textcat_index.storage.snapshot import Snapshot, Transaction
 
 Item = TypeVar("Item")
 
@@ -26,7 +26,7 @@ class Database:
         self.readonly = readonly
         self.timeout = timeout
         self._created_file = False
-        self._cache: Cache = {}
+        self._shared: dict[str, Any] = {}
         self._thread = threading.local()
         self._pool = Pool(partial(_configured, self.path, readonly, timeout))
         self._memory: Connection | None = None
@@ -62,7 +62,7 @@ class Database:
 
     def close(self) -> None:
         self._pool.close()
-        self._cache.clear()
+        self._shared.clear()
         if self._memory:
             self._memory.close()
             self._memory = None
@@ -104,7 +104,7 @@ class Database:
     def _snapshot(self) -> Iterator[Snapshot]:
         with self._connection(writing=False) as connection:
             connection.execute("BEGIN")
-            yield when_free(lambda: Snapshot(connection, self._cache), self.timeout)
+            yield when_free(lambda: Snapshot(connection, self._shared), self.timeout)
 
     @contextmanager
     def write(self) -> Iterator[Transaction]:
@@ -117,7 +117,7 @@ class Database:
                 return
             with self._connection(writing=True) as connection:
                 when_free(lambda: connection.execute("BEGIN IMMEDIATE"), self.timeout)
-                transaction, changes = Transaction(connection), connection.total_changes
+                transaction, changes = Transaction(connection, self._shared), connection.total_changes
                 self._thread.write = (transaction, os.getpid())
                 try:
                     yield transaction

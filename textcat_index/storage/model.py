@@ -7,8 +7,9 @@ from typing import Any
 import numpy as np
 
 from textcat_index.rows import Array, Rows
+from textcat_index.storage import features
 from textcat_index.storage.packing import pack, records_of, unpack
-from textcat_index.storage.snapshot import Snapshot, Transaction, as_json
+from textcat_index.storage.snapshot import Snapshot, Transaction, as_json, new_token
 
 # A feature's row begins with its term weight, under the label number 0, which no class has.
 WEIGHT = np.dtype([("label", "<u2"), ("value", "<f2")])
@@ -51,31 +52,38 @@ def count_changes(transaction: Transaction, documents: int) -> None:
 
 def read_features(snapshot: Snapshot, keys: Array | None = None) -> FeatureRows:
     """The rows of those of the ascending `keys` that the model holds; or all its rows."""
-    if keys is None:
-        found, blobs = snapshot.columns("SELECT key, weights FROM features")
-    else:
-        sql = "SELECT value, weights FROM json_each(?) CROSS JOIN features ON features.key = value"
-        found, blobs = snapshot.columns(sql, as_json(keys))
+    found, blobs = (
+        features.read_all(snapshot) if keys is None else (keys, features.read(snapshot, keys.tolist()))
+    )
     records, offsets = unpack(blobs, WEIGHT)
-    weights = records[records["label"] != 0]
-    rows = Rows(offsets - np.arange(len(offsets)), weights["label"], weights["value"].astype(np.float32))
-    return FeatureRows(np.array(found, np.int64), records["value"][offsets[:-1]].astype(np.float32), rows)
+    held = (offsets[1:] > offsets[:-1]).nonzero()[0]
+    offsets = np.append(offsets[held], len(records))
+    labels, values = records["label"], records["value"].astype(np.float32)
+    is_weight = labels != 0
+    weights = Rows(offsets - np.arange(len(offsets)), labels[is_weight], values[is_weight])
+    return FeatureRows(np.asarray(found, np.int64)[held], values[offsets[:-1]], weights)
 
 
 def write_features(transaction: Transaction, rows: FeatureRows) -> None:
+    """Store a new model's rows."""
     for start in range(0, len(rows.keys), _ROWS_AT_ONCE):
         part = slice(start, start + _ROWS_AT_ONCE)
-        weights = rows.weights.slice(part.start, part.stop)
-        offsets = weights.offsets + np.arange(len(weights.offsets))
-        records = np.zeros(offsets[-1], WEIGHT)
-        records["value"][offsets[:-1]] = rows.term_weights[part]
-        places = np.arange(len(weights.columns)) + weights.row_of_entries() + 1
-        records["label"][places], records["value"][places] = weights.columns, weights.values
-        transaction.insert("features", rows.keys[part].tolist(), pack(records, offsets), replace=True)
+        blobs = _packed(rows.term_weights[part], rows.weights.slice(part.start, part.stop))
+        features.insert(transaction, rows.keys[part].tolist(), blobs)
 
 
-def delete_features(transaction: Transaction, keys: Array) -> None:
-    transaction.run("DELETE FROM features WHERE key IN (SELECT value FROM json_each(?))", as_json(keys))
+def update_features(transaction: Transaction, rows: FeatureRows, deleted: Array) -> None:
+    blobs = _packed(rows.term_weights, rows.weights) + [b""] * len(deleted)
+    features.update(transaction, rows.keys.tolist() + deleted.tolist(), blobs)
+
+
+def _packed(term_weights: Array, weights: Rows) -> list[bytes]:
+    offsets = weights.offsets + np.arange(len(weights.offsets))
+    is_weight = np.ones(offsets[-1], bool)
+    is_weight[offsets[:-1]] = False
+    labels, values = np.zeros(offsets[-1], np.uint16), np.empty(offsets[-1], np.float32)
+    labels[is_weight], values[is_weight], values[offsets[:-1]] = weights.columns, weights.values, term_weights
+    return pack(records_of(WEIGHT, labels, values), offsets)
 
 
 def read_alphas(snapshot: Snapshot, documents: Array) -> Rows:
@@ -98,9 +106,11 @@ def delete_alphas(transaction: Transaction, documents: Array) -> None:
 
 
 def clear(transaction: Transaction) -> None:
-    for table in ("model", "features", "alphas"):
+    for table in ("model", "features", "recent_features", "alphas"):
         transaction.run(f"DELETE FROM {table}")
 
 
 def write_fit(transaction: Transaction, fit: Fit) -> None:
-    transaction.insert("model", [fit.documents], [fit.changed], [fit.features], [json.dumps(fit.parameters)])
+    transaction.insert(
+        "model", [new_token()], [fit.documents], [fit.changed], [fit.features], [json.dumps(fit.parameters)]
+    )

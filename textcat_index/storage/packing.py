@@ -15,12 +15,15 @@ def unpack(blobs: Sequence[bytes], record: np.dtype) -> tuple[Array, Array]:
         records = np.frombuffer(b"".join(blobs), record)
     except (TypeError, ValueError):
         raise IndexFileError("A packed row of the index is damaged. Run optimize to rebuild it.") from None
-    return records, offsets_of(list(map(len, blobs))) // record.itemsize
+    return records, offsets_of(np.fromiter(map(len, blobs), np.int64, len(blobs))) // record.itemsize
 
 
 def pack(records: Array, offsets: Array) -> list[bytes]:
-    data = records.tobytes()
-    return [data[start:stop] for start, stop in pairwise((offsets * records.itemsize).tolist())]
+    return split(records.tobytes(), offsets * records.itemsize)
+
+
+def split(data: bytes, offsets: Array) -> list[bytes]:
+    return [data[start:stop] for start, stop in pairwise(offsets.tolist())]
 
 
 def records_of(record: np.dtype, *fields: Array) -> Array:

@@ -11,15 +11,15 @@ from typing import Any, TypeVar
 from textcat_index.rows import Array
 
 Value = TypeVar("Value")
-Cache = dict[str, tuple[int, Any]]
 
 # The lowest limit on bound variables that SQLite has shipped with.
 _VARIABLES = 999
+_encode = json.JSONEncoder(ensure_ascii=False, check_circular=False, separators=(",", ":")).encode
 
 
 @dataclass(slots=True)
 class State:
-    """`revision` is drawn at random by each write: a counter would repeat after a restored backup."""
+    """`revision` is a new token after each write, and 0 before the first."""
 
     revision: int
     next_document: int
@@ -29,9 +29,11 @@ class State:
 
 
 class Snapshot:
-    def __init__(self, connection: sqlite3.Connection, cache: Cache | None) -> None:
+    """`shared` is memory for all of an index's threads. What is put there must say what it is valid for."""
+
+    def __init__(self, connection: sqlite3.Connection, shared: dict[str, Any] | None = None) -> None:
         self.connection = connection
-        self._cache = cache
+        self.shared = {} if shared is None else shared
         row = self.one("SELECT revision, next_document, documents, terms, postings FROM state")
         if row is None:
             raise sqlite3.DatabaseError("the state table is empty")
@@ -39,11 +41,9 @@ class Snapshot:
 
     def cached(self, name: str, compute: Callable[[], Value]) -> Value:
         """A value kept in memory, for all threads, until the next write."""
-        if self._cache is None:
-            return compute()
-        held = self._cache.get(name)
+        held = self.shared.get(name)
         if held is None or held[0] != self.state.revision:
-            held = self._cache[name] = (self.state.revision, compute())
+            held = self.shared[name] = (self.state.revision, compute())
         return held[1]
 
     def all(self, sql: str, *parameters: object) -> list[Any]:
@@ -62,12 +62,16 @@ class Snapshot:
 
 
 class Transaction(Snapshot):
-    """A snapshot that writes. It caches nothing, since what it sees may never be committed."""
+    """A snapshot that writes."""
 
-    def __init__(self, connection: sqlite3.Connection) -> None:
-        super().__init__(connection, None)
+    def __init__(self, connection: sqlite3.Connection, shared: dict[str, Any] | None = None) -> None:
+        super().__init__(connection, shared)
         # Work that a bulk write has put off, and that must be done before anything else looks.
         self.deferred: Callable[[], None] | None = None
+
+    def cached(self, name: str, compute: Callable[[], Value]) -> Value:
+        """Nothing is kept: the revision does not yet tell this transaction's states apart."""
+        return compute()
 
     def settle(self) -> None:
         work, self.deferred = self.deferred, None
@@ -76,7 +80,7 @@ class Transaction(Snapshot):
 
     def save_state(self) -> None:
         state = self.state
-        state.revision = int.from_bytes(os.urandom(7)) + 1
+        state.revision = new_token()
         self.run(
             "UPDATE state SET revision = ?, next_document = ?, documents = ?, terms = ?, postings = ?",
             *(state.revision, state.next_document, state.documents, state.terms, state.postings),
@@ -107,6 +111,11 @@ class Transaction(Snapshot):
                 start = starts[-1] + size
 
 
+def new_token() -> int:
+    """Names one state of the file. A counter would repeat after a rollback or a restored backup."""
+    return int.from_bytes(os.urandom(7)) + 1
+
+
 def as_json(values: Sequence[object] | Array) -> str:
     """A list as one parameter for `json_each`, which no limit on variables applies to."""
-    return json.dumps(values if isinstance(values, Sequence) else values.tolist(), ensure_ascii=False)
+    return _encode(values if isinstance(values, Sequence) else values.tolist())

@@ -1,0 +1,60 @@
+"""Clocks, child processes and tables for the speed benchmarks."""
+
+import multiprocessing
+import re
+import statistics
+import time
+from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
+from typing import Any, TypeVar
+
+from textcat_index import Index
+
+Item = TypeVar("Item")
+
+
+def seconds(work: Callable[[], object]) -> float:
+    start = time.perf_counter()
+    work()
+    return time.perf_counter() - start
+
+
+def each(work: Callable[[Item], object], items: Iterable[Item]) -> list[float]:
+    return [seconds(lambda item=item: work(item)) for item in items]  # type: ignore[misc]
+
+
+def median_of(work: Callable[[Item], object], items: Iterable[Item]) -> float:
+    return statistics.median(each(work, items))
+
+
+def in_child(work: Callable[..., Any], *arguments: object, limit: float | None = None) -> Any:
+    """The result of `work` in a fresh process, or None if that takes more than `limit` seconds."""
+    with multiprocessing.get_context("spawn").Pool(1) as pool:
+        try:
+            return pool.apply_async(work, arguments).get(limit)
+        except multiprocessing.TimeoutError:
+            return None
+
+
+def peak_megabytes() -> float:
+    """This process's highest resident memory so far. Linux only."""
+    return int(re.findall(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())[0]) / 1024
+
+
+def load_kernels() -> None:
+    """Import and compile what bulk work needs. The peers' imports are not timed either."""
+    texts = [" ".join(f"w{(row * column) % 700}" for column in range(300)) for row in range(1, 2000)]
+    with Index(":memory:") as index:
+        index.add_many((text, str(row % 20)) for row, text in enumerate(texts))
+        for method in ("linear", "knn", "centroid"):
+            list(index.classify_many(texts, method=method))
+
+
+def duration(value: float) -> str:
+    return f"{value:.3g} s" if value >= 1 else f"{value * 1000:.3g} ms"
+
+
+def print_table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
+    print("\n| " + " | ".join(header) + " |\n" + "|---" * len(header) + "|", flush=True)
+    for row in rows:
+        print("| " + " | ".join(row) + " |", flush=True)
