@@ -86,6 +86,18 @@ def test_repeated_label_columns(file):
     assert pairs(path, label_column=["x", "y"], multi_label=True) == [("one", "a", "b"), ("two", "b")]
 
 
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("t.csv", "text,rude,long\none,1,0\ntwo,TRUE,1\nthree,,0\n"),
+        ("t.json", '{"text": ["one", "two", "three"], "rude": [1, true, null], "long": [0, 1, 0]}'),
+    ],
+)
+def test_a_column_of_ticks_for_each_label(file, name, content):
+    read = pairs(file(name, content), label_column=["rude", "long"], multi_label=True)
+    assert read == [("one", "rude"), ("two", "rude", "long"), ("three",)]
+
+
 @pytest.mark.parametrize("column", ["nope", 0, 3, "9" * 5000])
 def test_a_column_that_is_not_there(file, column):
     with pytest.raises(InputError, match=r"(?s)no column.*--label-column.*'label'"):

@@ -27,9 +27,12 @@ def lines(records):
         json.dumps({"count": 4, "results": RECORDS}),
         json.dumps({"count": 4, "results": RECORDS}, indent=1),
         json.dumps(FRAME.to_dict("list")),
-        *(FRAME.to_json(orient=orient) for orient in ("columns", "split", "table")),
+        *(FRAME.to_json(orient=orient) for orient in ("columns", "split", "table", "index")),
+        json.dumps([["text", "label"], *TICKETS]),
+        json.dumps([[text, {"cats": {label: 1, "other": 0}}] for text, label in TICKETS]),
+        json.dumps([{"data": record} for record in RECORDS]),
     ],
-    ids=range(11),
+    ids=range(15),
 )
 def test_the_same_records_in_any_arrangement(file, name, content):
     assert pairs(file(name, content)) == TICKETS
@@ -90,6 +93,19 @@ def test_nested_keys_and_token_lists(file):
     assert (
         pairs(path, text_column="fields.words", label_column="fields.team.name") == [("two words", "a")] * 2
     )
+
+
+def test_texts_listed_under_their_labels(file):
+    assert pairs(file("t.json", '{"a": ["one", "two"], "b": ["three"]}')) == [
+        ("one", "a"),
+        ("two", "a"),
+        ("three", "b"),
+    ]
+
+
+def test_a_label_key_that_first_appears_late(file):
+    path = file("t.jsonl", lines([{"text": "x"}] * 1500 + [{"text": "y", "label": "a"}]))
+    assert pairs(path, label_column="label", skip_unlabelled=True) == [("y", "a")]
 
 
 def test_spacy_cats(file):

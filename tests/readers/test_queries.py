@@ -43,6 +43,11 @@ def test_one_query_for_each_record(file, name, content):
     assert {len(query.cells) for query in queries} == {len(source.columns)}
 
 
+def test_sentences_with_commas_are_not_a_table(stdin):
+    stdin(b"Question, if I may\nHello, there\n")
+    assert [query.text for query in read_queries("-")] == ["Question, if I may", "Hello, there"]
+
+
 @pytest.mark.parametrize("label", ["=1+1", "-1", "'-1", "@home", "a,b"])
 @pytest.mark.parametrize(
     ("name", "content"),

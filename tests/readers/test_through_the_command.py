@@ -42,6 +42,7 @@ def test_any_documents_survive_export_and_add(tmp_path_factory, multi_label, dat
 
 def test_a_damaged_file_goes_in_whole_or_not_at_all(tmp_path):
     chance, sound, outcomes = random.Random(5), TICKETS.read_bytes(), set()
+    whole = len(list(read_documents(TICKETS)))
     for _ in range(25):
         at = chance.randrange(len(sound))
         path = write(
@@ -53,8 +54,8 @@ def test_a_damaged_file_goes_in_whole_or_not_at_all(tmp_path):
             except TextcatError:
                 added = 0
             assert len(index) == added
-            outcomes.add(added >= 80)
-            assert added == 0 or added >= 80
+            outcomes.add(added >= whole)
+            assert added == 0 or added >= whole
     assert outcomes == {False, True}
 
 

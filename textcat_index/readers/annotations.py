@@ -3,10 +3,15 @@
 from collections import Counter
 from typing import Any
 
+_BARE_TASK = {"id", "data", "predictions", "meta"}
+
 
 def plain_record(record: dict[str, Any]) -> dict[str, Any]:
-    if isinstance(record.get("data"), dict) and ("annotations" in record or "completions" in record):
+    data = record.get("data")
+    if isinstance(data, dict) and ("annotations" in record or "completions" in record):
         return _label_studio_task(record)
+    if isinstance(data, dict) and record.keys() <= _BARE_TASK:
+        return {"id": record.get("id"), **data}
     if "answer" in record and "_task_hash" in record:
         return _prodigy_task(record)
     return record

@@ -12,6 +12,9 @@ from textcat_index.readers.records import shown
 
 _COLUMNS_SHOWN = 30
 _LONGEST_LIKELY_LABEL = 60
+_TICKS = dict.fromkeys(["1", "1.0", "true", "yes", "x"], True) | dict.fromkeys(
+    ["0", "0.0", "false", "no", ""], False
+)
 
 
 @dataclass(frozen=True)
@@ -23,6 +26,16 @@ class Choice:
     id: int | None
     # Several label columns all count in a multi-label index; otherwise the first that is filled does.
     all_labels: bool
+    # Each label column is named for a label, and holds a tick where that label applies.
+    ticks: bool
+
+
+def ticked(name: str, cell: str) -> list[str]:
+    """The label that a column is named for, if its cell says that it applies."""
+    tick = _TICKS.get(cell.strip().lower())
+    if tick is None:
+        raise InputError(f"{shown(cell)} under {shown(name)} is neither 1 nor 0, as the rows above it are.")
+    return [name.strip()] if tick else []
 
 
 class Columns:
@@ -42,12 +55,17 @@ class Columns:
         if not labels and options.needs_labels:
             labels = [self._label(text, id)]
         corrections = any(known.is_predicted(self.names[position]) for position in labels)
-        return Choice(text, labels, id, all_labels=options.multi_label and not corrections)
+        all_labels = options.multi_label and not corrections
+        marks = {value.lower() for position in labels for value in self.values(position)}
+        ticks = all_labels and len(labels) > 1 and bool(marks) and marks <= _TICKS.keys()
+        return Choice(text, labels, id, all_labels, ticks)
 
     def announce(self, choice: Choice) -> None:
         parts = [f"text from {self._listed(choice.text)}"]
         if choice.labels and not self.options.for_queries:
-            parts.append(f"label from {self._listed(choice.labels)}")
+            parts.append(
+                f"{'labels ticked in' if choice.ticks else 'label from'} {self._listed(choice.labels)}"
+            )
         if choice.id is not None:
             parts.append(f"id from {self._listed([choice.id])}")
         hint = ""
@@ -78,7 +96,8 @@ class Columns:
         suggestion = f"--text-column {self._argument(text)}"
         if not self.options.needs_labels:
             return suggestion
-        labels = [p for p in self._others({text}) if self._label_like(p)] or self._others({text})
+        others = self._others({text})
+        labels = self._usual(known.LABEL_NAMES, {text}) or list(filter(self._label_like, others)) or others
         if len(labels) == 1:
             return f"{suggestion} --label-column {self._argument(labels[0])}"
         return f"{suggestion} and " + ("--label-column COLUMN" if labels else "--label LABEL")

@@ -68,10 +68,12 @@ def table_delimiter(sample: str, options: Options) -> str | None:
     rows = _rows(sample, delimiter)
     named = any(len(row) > 1 and recognised(row, options) >= 2 for row in rows[:TITLE_ROWS])
     width, share = _usual_width(rows)
-    if named or (width > 1 and share > 0.9 and (recognised(rows[0], options) or delimiter == "\t")):
-        return delimiter
+    if named or width < 2 or share <= 0.9:
+        return delimiter if named else None
+    # A space after the comma makes "Question, if I may" a sentence.
+    has_header = recognised(rows[0], options) and not any(cell.startswith(" ") for cell in rows[0])
     # Plain lines could not be added without a label, so the refusal of a table will help more.
-    return delimiter if options.needs_labels and width > 1 and share > 0.9 else None
+    return delimiter if has_header or delimiter == "\t" or options.needs_labels else None
 
 
 def _likeliest(sample: str, options: Options, usual: str) -> str:

@@ -5,14 +5,14 @@ import math
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
-from itertools import chain
+from itertools import chain, islice
 from typing import Any
 
 from textcat_index.errors import InputError, LimitError
 from textcat_index.readers import names as known
 from textcat_index.readers.annotations import Annotated, chosen_categories
 from textcat_index.readers.cells import labels_cell, text_cell
-from textcat_index.readers.columns import Choice, Columns
+from textcat_index.readers.columns import Choice, Columns, ticked
 from textcat_index.readers.formats import extension_of
 from textcat_index.readers.json_shapes import objects
 from textcat_index.readers.json_values import Value, json_values
@@ -21,7 +21,7 @@ from textcat_index.readers.options import Options
 from textcat_index.readers.records import BadRecord, Item, Reading, Record, shown
 from textcat_index.readers.stream import Stream
 
-_SAMPLE_RECORDS = 200
+_SAMPLE_RECORDS = 1000
 _SAMPLE_BYTES = 4 << 20
 
 
@@ -41,9 +41,12 @@ def read_json(stream: Stream, options: Options) -> Reading:
     names = list(dict.fromkeys(key for record in sample for key in record))
     if len(names) > MAX_COLUMNS:
         raise LimitError(f"{stream.name} is past the limit of {MAX_COLUMNS:,} columns.")
-    names += [
-        c for c in options.named_columns if isinstance(c, str) and c not in names and _is_path(c, sample)
-    ]
+    # A key that the user names may first appear after the sample, unless the sample is all there is.
+    following = list(islice(values, 1))
+    start += following
+    asked = [c for c in options.named_columns if isinstance(c, str) and not c.isdecimal()]
+    folded_names = set(map(known.folded, names))
+    names += [c for c in asked if known.folded(c) not in folded_names and (following or _is_path(c, sample))]
     rows = [[_cell(_at(record, name))[:200] for name in names] for record in sample]
     columns = Columns(stream.name, names, rows, replace(options, no_header=False))
     choice = columns.choose()
@@ -61,6 +64,7 @@ def read_json(stream: Stream, options: Options) -> Reading:
 class _Keys:
     def __init__(self, names: list[str], choice: Choice, options: Options) -> None:
         self.names, self.all_labels, self.for_queries = names, choice.all_labels, options.for_queries
+        self.ticks = choice.ticks
         self.text = [names[position] for position in choice.text]
         self.labels = [names[position] for position in choice.labels]
         self.id = None if choice.id is None else names[choice.id]
@@ -85,7 +89,8 @@ class _Keys:
             return Record(origin, text, None, id, None, cells)
         labels = None
         for key in self.labels:
-            found = self._labels(_at(record, key))
+            value = _at(record, key)
+            found = ticked(key, _cell(value)) if self.ticks else self._labels(value)
             if found is not None:
                 labels = found if labels is None else labels + found
             if labels and not self.all_labels:

@@ -14,13 +14,14 @@ TEXT_NAMES = _tiers(
     "texts messages contents reviews sentence utterance comment tweet document description selftext abstract "
     "question query post article feedback complaint narrative sms msg phrase input texte texto testo tekst "
     "fulltext reviewtext reviewbody messagetext messagebody commenttext tweettext emailtext emailbody "
-    "tickettext ticketdescription bodytext",
+    "tickettext ticketdescription bodytext nachricht mensaje mensagem текст 文本 内容",
     "title subject headline summary",
 )
 LABEL_NAMES = _tiers(
     "label labels category categories class classes topic topics intent sentiment target",
     "tag tags cats classification labelname labeltext classname categoryname classlabel type tickettype "
-    "genre queue department team emotion polarity spam isspam kategorie catégorie categoria categoría",
+    "genre queue department team emotion polarity spam isspam kategorie catégorie categoria categoría "
+    "classindex etiqueta категория 标签 类别",
 )
 ID_NAMES = _tiers("id", "docid documentid textid messageid ticketid reviewid tweetid commentid uuid guid")
 HEADINGS = TEXT_NAMES[-1]

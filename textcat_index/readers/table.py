@@ -7,7 +7,7 @@ from textcat_index.errors import InputError, LimitError
 from textcat_index.notices import notices, plural
 from textcat_index.readers import names as known
 from textcat_index.readers.cells import labels_in_cell, text_in_cell, unescape_cell
-from textcat_index.readers.columns import Columns
+from textcat_index.readers.columns import Columns, ticked
 from textcat_index.readers.header import TITLE_ROWS, check_is_header, header_position, numbered
 from textcat_index.readers.limits import MAX_COLUMNS
 from textcat_index.readers.options import Options
@@ -135,7 +135,10 @@ class _Table:
                 row = mended
             if for_queries and len(cells) > width:
                 cells = row if row is not cells else spill.folded(cells)
-            yield self._record(origin, row, cells)
+            try:
+                yield self._record(origin, row, cells)
+            except InputError as error:
+                yield BadRecord(origin, str(error))
         spill.announce()
 
     def _record(self, origin: str, row: list[str], cells: list[str]) -> Record:
@@ -156,7 +159,8 @@ class _Table:
             return Record(origin, text, None, id, None, cells[: len(self.names)])
         labels: list[str] = []
         for position in choice.labels:
-            labels = labels + self._labels(row[position])
+            cell = row[position]
+            labels = labels + (ticked(self.names[position], cell) if choice.ticks else self._labels(cell))
             if labels and not choice.all_labels:
                 break
         return Record(origin, text, labels, id, row[3] or None if self.is_export else None)
