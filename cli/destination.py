@@ -14,7 +14,7 @@ from textcat_index.errors import TextcatError, UsageError
 @contextmanager
 def printing_to(path: str | None, *, database: str, sources: Iterable[str] = ()) -> Iterator[None]:
     """Send what is printed to the file, if one is named. It is replaced only when all went well."""
-    if path is None or path == "-":
+    if path is None or path in ("-", "/dev/stdout"):
         yield
         return
     _refuse_to_overwrite(path, database, sources)
