@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from hashlib import sha256
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -33,7 +34,9 @@ class DecisionTree:
         found = []
         for split in splits:
             entry = self.cache / f"j48-{name}-{sha256(split.held_out.tobytes()).hexdigest()[:16]}.json"
-            run = json.loads(entry.read_text()) if entry.exists() else {"accuracy": None, "limit": 0}
+            run: dict[str, Any] = (
+                json.loads(entry.read_text()) if entry.exists() else {"accuracy": None, "limit": 0}
+            )
             if run["accuracy"] is None and run["limit"] < self.cpu_seconds:
                 run = {"accuracy": self._accuracy(counts, classes, split), "limit": self.cpu_seconds}
                 entry.write_text(json.dumps(run))

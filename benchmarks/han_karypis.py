@@ -127,7 +127,7 @@ def print_accuracies(results: Results, names: list[str]) -> None:
             ours = f"{100 * fmean(fmean(results[column][name]) for name in over):.1f}"
         if column not in PAPER_COLUMNS:
             return ours
-        return f"{ours} ({fmean(PUBLISHED[name][PAPER_COLUMNS.index(column)] for name in over):.1f})"
+        return f"{ours} ({fmean(published(column, over)):.1f})"
 
     rows = {name: [name] for name in names} | {"**mean**": names}
     if 0 < len(results["tree"]) < len(names):
@@ -141,19 +141,22 @@ def print_accuracies(results: Results, names: list[str]) -> None:
 def print_tests(results: Results) -> None:
     rows = []
     for first, second in COMPARED:
-        pairs = [
-            (results[first][name], other) for name, other in results[second].items() if name in results[first]
-        ]
-        if not pairs:
+        names = [name for name in results[first] if name in results[second]]
+        if not names:
             continue
-        verdicts = Counter(verdict(paired_t_test(one, other)) for one, other in pairs)
-        signs = sign_test([fmean(one) for one, _ in pairs], [fmean(other) for _, other in pairs])
+        verdicts = Counter(verdict(paired_t_test(results[first][n], results[second][n])) for n in names)
         counted = " / ".join(str(verdicts[outcome]) for outcome in ("better", "worse", "alike"))
-        rows.append(
-            [first, second, str(len(pairs)), counted, f"{signs.wins} / {signs.losses}", f"{signs.z:.2f}"]
-        )
+        signs = sign_test(*([fmean(results[column][n]) for n in names] for column in (first, second)))
+        z = f"{signs.z:.2f}"
+        if first in PAPER_COLUMNS and second in PAPER_COLUMNS:
+            z += f" ({sign_test(published(first, names), published(second, names)).z:.2f})"
+        rows.append([first, second, str(len(names)), counted, f"{signs.wins} / {signs.losses}", z])
     header = ["method", "against", "sets", "t test: better / worse / alike", "wins / losses", "sign test z"]
     print_table(header, rows)
+
+
+def published(column: str, names: list[str]) -> list[float]:
+    return [PUBLISHED[name][PAPER_COLUMNS.index(column)] for name in names]
 
 
 if __name__ == "__main__":

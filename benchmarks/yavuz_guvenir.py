@@ -10,6 +10,7 @@ from email.parser import HeaderParser
 from itertools import product
 from pathlib import Path
 from statistics import fmean
+from typing import Any
 
 import numpy as np
 from matplotlib.figure import Figure
@@ -73,10 +74,7 @@ def main() -> None:
     even = stratified_folds(copy_groups(corpus.ids, corpus.contents), corpus.memberships, FOLDS, SEED)
     random = np.random.default_rng(SEED)
     splits = {"even": even, "uneven": [thinned(split, corpus, random) for split in even]}
-    curves = {
-        (balance, classifier, vote): measure(learner, corpus, splits[balance], classifier, vote)
-        for balance, classifier, vote in product(splits, CLASSIFIERS, VOTES)
-    }
+    curves = measure(learner, corpus, splits)
     print_curves(curves)
     print_findings(curves)
     if arguments.plot:
@@ -99,10 +97,13 @@ def thinned(split: Split, corpus: Corpus, random: np.random.Generator) -> Split:
     return Split(np.sort(np.concatenate(kept)), split.held_out)
 
 
-def measure(learner: Learner, corpus: Corpus, splits: list[Split], classifier: str, vote: str) -> Curve:
-    method, rule = CLASSIFIERS[classifier]
-    curve = Curve(np.zeros((len(KS), len(splits))), np.zeros((len(KS), len(splits))))
-    for (row, k), (fold, split) in product(enumerate(KS), enumerate(splits)):
+def measure(learner: Learner, corpus: Corpus, splits: dict[str, list[Split]]) -> Curves:
+    shape = len(KS), FOLDS
+    curves = {names: Curve(np.zeros(shape), np.zeros(shape)) for names in product(splits, CLASSIFIERS, VOTES)}
+    # The curves take turns, so that a busy spell of the machine falls on them alike.
+    for fold, (row, k), (balance, classifier, vote) in product(range(FOLDS), enumerate(KS), curves):
+        curve, split = curves[balance, classifier, vote], splits[balance][fold]
+        method, rule = CLASSIFIERS[classifier]
         options = MethodOptions.of(method, k=k, vote=vote, rule=rule, weighting="tf")
         classify = learner.trained(options, split.training)
         next(classify(split.held_out[:20]))  # builds the posting lists, which is training
@@ -110,7 +111,7 @@ def measure(learner: Learner, corpus: Corpus, splits: list[Split], classifier: s
         scored = list(classify(split.held_out))
         curve.milliseconds[row, fold] = 1000 * (time.process_time() - start) / len(split.held_out)
         curve.accuracy[row, fold] = 100 * Answers.of(scored, corpus.memberships).is_right.mean()
-    return curve
+    return curves
 
 
 def print_curves(curves: Curves) -> None:
@@ -144,7 +145,7 @@ def plot(curves: Curves, path: Path) -> None:
     panels = figure.subplot_mosaic([["even", "uneven", "time"]])
     panels["uneven"].sharey(panels["even"])
     for (balance, classifier, vote), curve in curves.items():
-        style = {"color": COLOURS[classifier], "linestyle": "--" if vote == "sum" else "-"}
+        style: dict[str, Any] = {"color": COLOURS[classifier], "linestyle": "--" if vote == "sum" else "-"}
         panels[balance].plot(KS, curve.accuracy.mean(axis=1), **style)
         if balance == "even":
             panels["time"].plot(

@@ -8,11 +8,11 @@ from typer import Option
 
 from textcat_index.cli.escaping import excerpt
 from textcat_index.cli.opening import reading
-from textcat_index.cli.options import Database, Json, MethodOptions, SourceOptions
+from textcat_index.cli.options import Database, Json, MethodOptions, SourceOptions, decoded
 from textcat_index.cli.output import Column, on_terminal, print_json, print_line, print_table
 from textcat_index.cli.progress import ProgressBar
 from textcat_index.errors import UsageError
-from textcat_index.evaluation.display import comparison_rows, options_text, percent
+from textcat_index.evaluation.display import comparison_rows, options_text, percent, weakest_first
 from textcat_index.evaluation.results import Evaluation, Suspect
 from textcat_index.notices import notices, plural
 
@@ -46,19 +46,27 @@ def evaluate(
         str | None, Option(metavar="FILE.html", help="Also write a page with plots and every class.")
     ] = None,
     source_options: SourceOptions,
+    label: Annotated[
+        list[str] | None, Option(metavar="L", callback=decoded, help="The label of every test document.")
+    ] = None,
     as_json: Json = False,
 ) -> None:
     """Measure how well unseen documents are classified.
 
     The index is only read: each model is built in memory, without the documents that it is tested on.
     """
-    if test is None and source_options.keywords():
-        raise UsageError(f"Without --test there is no source for {source_options.flags()} to describe.")
+    if test is None and (label or source_options.keywords()):
+        raise UsageError(f"Without --test there is no source for {source_options.flags() or '--label'}.")
     with ProgressBar() as progress, reading(database, progress=progress) as index:
-        from textcat_index import read_documents
+        documents = None
+        if test is not None:
+            from textcat_index.readers import read_documents
 
+            documents = read_documents(
+                test, label=label, multi_label=index.multi_label, **source_options.keywords()
+            )
         evaluations = index.evaluate(
-            None if test is None else read_documents(test, **source_options.keywords()),
+            documents,
             method=method or "linear",
             folds=folds,
             holdout=holdout,
@@ -135,7 +143,7 @@ def _name(evaluation: Evaluation) -> str:
 
 
 def _print_details(evaluation: Evaluation) -> None:
-    method, classes = evaluation.method, sorted(evaluation.classes, key=lambda figures: figures.f1)
+    method, classes = evaluation.method, weakest_first(evaluation)
     cut = f" ({_CLASSES_SHOWN} of {len(classes):,}; all are in --json and --report)"
     _print_heading(f"Classes under {method}, weakest first{cut if len(classes) > _CLASSES_SHOWN else ''}")
     _print_table(

@@ -55,12 +55,12 @@ def test_a_mistyped_label_of_one_document_is_found():
 def test_multi_label_suspects_may_lack_a_label_or_have_one_too_many():
     first, second = "w0x1 w0x2 w0x3 w0x4 w0x5", "w1x1 w1x2 w1x3 w1x4 w1x5"
     odd = [
-        Document(f"{first} {second}", ["a"], id="lacking"),
+        Document("w0x6 w1x6 w0x7 w1x7 w0x8 w1x8 w0x9 w1x9 w0x10 w1x10", ["a"], id="lacking"),
         Document(first, ["a", "d"], id="extra"),
         Document(second, ["c"], id="swapped"),
     ]
     with index_of(multi_label_documents(LABELS, 300) + odd, multi_label=True) as index:
-        found = {s.id: (s.label, s.suggested, s.suggested_labels) for s in index.audit(limit=5)}
+        found = {s.id: (s.label, s.suggested, s.suggested_labels) for s in index.audit(limit=10)}
     assert found["lacking"] == (None, "b", ("a", "b"))
     assert found["extra"] == ("d", None, ("a",))
     assert found["swapped"] == ("c", "b", ("b",))

@@ -2,7 +2,7 @@ import json
 import shlex
 
 import pytest
-from support.topics import index_of, topic_documents
+from support.topics import index_of, multi_label_documents, topic_documents
 
 from textcat_index import Document
 from textcat_index.cli.main import run
@@ -48,6 +48,24 @@ def test_evaluate_reads_a_test_source_with_its_options_and_writes_a_report(datab
     assert run(["evaluate", database, "--test", str(source), *columns, *options]) == 0
     assert json.loads(capsys.readouterr().out)["accuracy"] == 0.5
     assert "<b>50.0%</b>accuracy" in report.read_text("utf-8")
+
+
+def test_a_test_source_may_have_several_labels_or_be_given_them(tmp_path, capsys):
+    database, labelled, bare = (tmp_path / name for name in ("index.db", "labelled.jsonl", "bare.jsonl"))
+    index_of(multi_label_documents(["a", "b", "c"], 90), database, multi_label=True).close()
+    text = "w0x1 w1x1 w0x2 w1x2 w0x3 w1x3"
+    labelled.write_text(f'{{"text": "{text}", "labels": ["a", "b"]}}\n{{"text": "w2x1", "labels": []}}\n')
+    bare.write_text(f'{{"text": "{text}"}}\n')
+    for source, options, documents in ((labelled, [], 2), (bare, ["--label", "a", "--label", "b"], 1)):
+        assert (
+            run(
+                ["evaluate", str(database), "--test", str(source), "--method", "centroid", "--json", *options]
+            )
+            == 0
+        )
+        evaluation = json.loads(capsys.readouterr().out)
+        assert evaluation["documents"] == documents
+        assert [figures["label"] for figures in evaluation["classes"] if figures["correct"]] == ["a", "b"]
 
 
 @pytest.mark.parametrize(

@@ -157,7 +157,6 @@ def test_too_little_to_evaluate(documents, cause):
         ({"method": "svm"}, "svm"),
         ({"method": []}, "at least one"),
         ({"method": ["linear", "bayes"], "k": 3}, "k is an option of knn, knnfp"),
-        ({"test": "test.csv"}, "read_documents"),
     ],
 )
 def test_wrong_usage(index, options, cause):
@@ -169,7 +168,8 @@ def test_wrong_usage(index, options, cause):
     ("test", "cause"),
     [
         ([], "no documents"),
-        (["no"], "item 1 is neither"),
+        (["no"], "1 is neither"),
+        ("test.csv", "read_documents"),
         ([("fine", "a"), Document("unlabelled")], "document 2 has 0 labels"),
         ([Document("two", ["a", "b"], origin="test.csv, line 7")], "test.csv, line 7 has 2 labels"),
     ],

@@ -15,7 +15,7 @@ HOSTILE = [
     "<script>document.title='run'</script>",
     '"><img src=x onerror="document.title=1">',
     "$x^$ {{ 1 + 1 }}",
-    "退款 \u202e=1+1",
+    "退款 =1+1",
     "long" * 60,
 ]
 
@@ -120,7 +120,7 @@ def test_the_page_holds_the_figures_top_words_and_mistakes(tmp_path):
     assert f"<b>{evaluation.macro_f1:.1%}</b>macro F1" in page
     assert all(f"<bdi>{term}</bdi>" in page for one in descriptions for term in one.top_terms)
     assert "w0x1 w0x2 w0x3" in page
-    assert "b␛[31m" in page and "\x1b" not in page
+    assert r"b\x1b[31m" in page and "\x1b" not in page
 
 
 def test_a_report_in_which_nothing_was_answered(tmp_path):

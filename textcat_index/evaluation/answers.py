@@ -29,7 +29,7 @@ class Answers:
     def _of_batch(cls, scored: Scored, memberships: Rows) -> "Answers":
         truth = memberships.take(scored.documents)
         is_true = truth.dense(scored.scores.shape[1]).astype(bool)
-        rows, answered = np.arange(len(truth)), scored.best >= 0
+        rows, answered = np.arange(len(truth)), scored.chosen.any(axis=1)
         best_score = scored.scores[rows, scored.best]
         others = scored.scores.copy()
         others[rows, scored.best] = 0

@@ -95,7 +95,8 @@ def _disputed(linear: Scored, centroid: Scored, is_held: Array, multi_label: boo
             evidence += _REMOTENESS_WEIGHT * (1 - centroid.scores[row, spurious] / nearest)
         if evidence > 0:
             score = float(evidence / (evidence + _EVIDENCE_AT_HALF))
-            suggestion = tuple(sorted({*np.flatnonzero(held).tolist(), missing} - {spurious, None}))
+            kept = [column for column in np.flatnonzero(held).tolist() if column != spurious]
+            suggestion = tuple(kept if missing is None else sorted([*kept, missing]))
             doubts.append(_Doubt(int(linear.documents[row]), score, spurious, missing, suggestion))
     return doubts
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from itertools import combinations, islice
 
 from textcat_index.document import Content
-from textcat_index.evaluation.results import Evaluation, TTest
+from textcat_index.evaluation.results import ClassFigures, Evaluation, TTest
 from textcat_index.evaluation.significance import verdict
 
 EXCERPT_CHARACTERS = 240
@@ -26,6 +26,10 @@ def percent(share: float | None) -> str:
 
 def options_text(evaluation: Evaluation) -> str:
     return ", ".join(f"{name}={value}" for name, value in evaluation.options.items())
+
+
+def weakest_first(evaluation: Evaluation) -> list[ClassFigures]:
+    return sorted(evaluation.classes, key=lambda figures: (figures.f1, -figures.documents))
 
 
 def comparison_rows(evaluations: Sequence[Evaluation]) -> Iterator[tuple[str, str, str, str, str, str]]:

@@ -1,6 +1,6 @@
 """Evaluating methods on the same splits of a corpus."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -8,12 +8,13 @@ import numpy as np
 
 from textcat_index.analysis.analyzer import Analyzer
 from textcat_index.corpus import Corpus
+from textcat_index.document import Document
 from textcat_index.errors import UsageError
 from textcat_index.evaluation import metrics
 from textcat_index.evaluation.answers import Answers
 from textcat_index.evaluation.display import excerpt
 from textcat_index.evaluation.learner import Learner
-from textcat_index.evaluation.protocols import Plan, TestSource, plan
+from textcat_index.evaluation.protocols import Plan, plan
 from textcat_index.evaluation.results import Evaluation, Mistake
 from textcat_index.evaluation.significance import paired_t_test
 from textcat_index.methods.options import OPTIONS_OF, MethodOptions
@@ -26,7 +27,7 @@ def evaluate(
     corpus: Corpus,
     analyzer: Analyzer,
     *,
-    test: TestSource | None = None,
+    test: Iterable[Document] | None = None,
     folds: int | None = None,
     holdout: float | None = None,
     repeats: int | None = None,

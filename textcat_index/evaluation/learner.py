@@ -68,7 +68,7 @@ class Learner:
         classes, columns = np.unique(memberships.columns, return_inverse=True)
         memberships = memberships.with_columns(columns)
         if not len(classes):
-            scorer = _no_answers
+            scorer: _Scorer = _no_answers
         elif options.method == "linear":
             scorer = self._linear(training, memberships, len(classes))
         else:

@@ -32,13 +32,14 @@ def coverage_plot(evaluation: Evaluation) -> str:
     axes = _axes("Minimum confidence", "")
     steps = evaluation.thresholds
     answered = [step for step in steps if step.accuracy is not None]
-    line = {"marker": "o", "markersize": 3.5, "clip_on": False}
     for shown, field, colour, name in (
         (answered, "accuracy", BLUE, "answers that are right"),
         (steps, "coverage", ORANGE, "documents answered"),
     ):
         points = [(step.min_confidence, getattr(step, field)) for step in shown]
-        axes.plot(*zip(*points, strict=True), color=colour, label=name, **line)
+        axes.plot(
+            *zip(*points, strict=True), color=colour, label=name, marker="o", markersize=3.5, clip_on=False
+        )
     axes.set(xlim=(0, 1), ylim=(0, 1))
     axes.legend(frameon=False, fontsize=9, labelcolor=GREY)
     return _address(axes)

@@ -7,13 +7,11 @@ from numbers import Integral, Real
 import numpy as np
 
 from textcat_index.corpus import Corpus
-from textcat_index.document import Content, Document, Labels
+from textcat_index.document import Document
 from textcat_index.errors import InputError, TextcatError, UsageError
 from textcat_index.evaluation.splits import Split, copy_groups, stratified_folds, stratified_holdouts
 from textcat_index.notices import notices, plural
 from textcat_index.rows import Array, Rows
-
-TestSource = Iterable[Document | tuple[Content, Labels]]
 
 DEFAULT_FOLDS = 5
 _LABELS_NAMED = 10
@@ -32,7 +30,7 @@ def plan(
     corpus: Corpus,
     *,
     multi_label: bool,
-    test: TestSource | None,
+    test: Iterable[Document] | None,
     folds: int | None,
     holdout: float | None,
     repeats: int | None,
@@ -93,23 +91,15 @@ def _name_lone_classes(corpus: Corpus, groups: Array) -> None:
         )
 
 
-def _test_documents(test: TestSource, multi_label: bool) -> list[Document]:
-    if isinstance(test, str | bytes) or not isinstance(test, Iterable):
-        raise UsageError(
-            "test takes documents or (text, label) pairs. For a file, pass read_documents(path)."
-        )
-    documents = []
-    for number, item in enumerate(test, 1):
-        if isinstance(item, tuple | list) and len(item) == 2:
-            item = Document(*item)
-        if not isinstance(item, Document):
-            raise InputError(f"Test item {number} is neither a Document nor a (text, label) pair.")
-        if len(item.labels) != 1 and not multi_label:
+def _test_documents(test: Iterable[Document], multi_label: bool) -> list[Document]:
+    documents = list(test)
+    for number, document in enumerate(documents, 1):
+        if len(document.labels) != 1 and not multi_label:
+            place = document.origin or f"Test document {number}"
             raise InputError(
-                f"{item.origin or f'Test document {number}'} has {plural(len(item.labels), 'label')}. "
+                f"{place} has {plural(len(document.labels), 'label')}. "
                 "Each needs exactly one, since the index is not multi-label."
             )
-        documents.append(item)
     if not documents:
         raise InputError("The test source holds no documents.")
     return documents

@@ -17,8 +17,9 @@ try:
 except ImportError as error:
     raise MissingExtraError.naming("The HTML report", "report") from error
 
-# Control characters are shown by their pictures, such as ␛.
-_CONTROL_PICTURES = {code: 0x2400 + code for code in range(32) if chr(code) not in "\t\n"}
+# Controls and overrides of the writing direction are spelled out, as \x1b.
+_UNPRINTABLE = [*range(9), *range(11, 32), *range(0x7F, 0xA0), *range(0x202A, 0x202F), *range(0x2066, 0x206A)]
+_SPELLED_OUT = {code: chr(code).encode("unicode_escape").decode() for code in _UNPRINTABLE}
 
 
 def checked_report_path(path: str | os.PathLike[str]) -> Path:
@@ -43,7 +44,7 @@ def write_report(
         loader=jinja2.PackageLoader("textcat_index.evaluation", ""),
         autoescape=True,
         undefined=jinja2.StrictUndefined,
-        finalize=lambda value: value.translate(_CONTROL_PICTURES) if isinstance(value, str) else value,
+        finalize=lambda value: value.translate(_SPELLED_OUT) if isinstance(value, str) else value,
         trim_blocks=True,
         lstrip_blocks=True,
     )
