@@ -1,0 +1,154 @@
+"""After any edits, the index answers as the dense implementation does on the surviving documents."""
+
+import pytest
+from support import thresholds
+from support.dense import WEIGHTINGS, Dense, every_option
+from support.random_edits import RandomEdits, counts_of
+from support.samples import assert_same_answers, sql
+
+from textcat_index import Document, Index, LimitError
+
+
+def assert_as_expected(prediction, expected, multi_label, context):
+    assert prediction.scores == pytest.approx(expected, abs=1e-5), context
+    assert list(prediction.scores) == list(expected), context
+    best = max(expected.values(), default=0)
+    near_best = [label for label, score in expected.items() if score > 0 and score >= best / 2 - 1e-9]
+    assert list(prediction.labels) == (near_best if multi_label else list(expected)[:1]), context
+    assert (prediction.reason is None) == bool(prediction.labels), context
+
+
+def assert_scores_as_dense(index, dense, queries, k):
+    for options in every_option(k):
+        expected = [dense.scores(counts_of(query), **options) for query in queries]
+        for query, answer, scores in zip(
+            queries, index.classify_many(queries, **options), expected, strict=True
+        ):
+            assert_as_expected(answer, scores, index.multi_label, (query, options))
+        assert_as_expected(index.classify(queries[0], **options), expected[0], index.multi_label, options)
+    for weighting in WEIGHTINGS:
+        for query in queries:
+            hits = {hit.id: hit.score for hit in index.search(query, k=k, weighting=weighting)}
+            expected = dense.search(counts_of(query), k, weighting)
+            assert list(hits) == list(expected), (query, weighting)
+            assert hits == pytest.approx(expected, abs=1e-5)
+
+
+@pytest.mark.parametrize("multi_label", [False, True], ids=["single", "multi"])
+@pytest.mark.parametrize(
+    ("seed", "lowered"),
+    [
+        (0, {}),
+        (1, {}),
+        (2, thresholds.SMALL),
+        (3, thresholds.SMALL),
+        (4, thresholds.SMALL),
+        (5, thresholds.SMALL | thresholds.COMPILED_TOKENISER | thresholds.COMPILED_NEIGHBOURS),
+    ],
+)
+def test_classic_methods_and_search_after_random_edits(tmp_path, monkeypatch, seed, lowered, multi_label):
+    thresholds.lower(monkeypatch, lowered)
+    edits = RandomEdits(tmp_path / "a.db", seed, multi_label=multi_label)
+    for steps, k in [(2, 10), (8, 1), (20, 2), (25, 5), (25, 10)]:
+        for _ in range(steps):
+            edits.step()
+        assert {one.id: (one.text, set(one.labels)) for one in edits.index.documents()} == edits.held
+        queries = [*(edits.query() for _ in range(4)), "", "unheard", edits.text()]
+        assert_scores_as_dense(edits.index, edits.dense(), queries, k)
+        edits.index.check()
+    edits.index.close()
+
+
+@pytest.mark.parametrize("multi_label", [False, True], ids=["single", "multi"])
+@pytest.mark.parametrize("fit", [False, True], ids=["stepping", "refitting"])
+def test_after_optimize_linear_too_depends_only_on_the_survivors(tmp_path, monkeypatch, multi_label, fit):
+    edits = RandomEdits(tmp_path / "a.db", 6, multi_label=multi_label, fit=fit)
+    queries = [edits.query() for _ in range(6)]
+    with monkeypatch.context() as patch:
+        thresholds.lower(patch, thresholds.SMALL)
+        edits.index.fit()
+        for _ in range(30):
+            edits.step()
+            edits.index.classify(queries[0], explain=True)
+        edits.index.check()
+        edits.index.optimize()
+    with edits.index as index, Index(":memory:", multi_label=multi_label) as fresh:
+        fresh.add_many(
+            Document(text, sorted(labels), id) for id, (text, labels) in sorted(edits.held.items())
+        )
+        assert len(fresh) > 10
+        assert_same_answers(index, fresh, queries)
+        index.check()
+
+
+@pytest.mark.parametrize("first", [2**16 - 20, 2**17 - 3])
+def test_document_numbers_that_outgrow_16_bits(tmp_path, monkeypatch, first):
+    thresholds.lower(monkeypatch, thresholds.SMALL)
+    edits = RandomEdits(tmp_path / "a.db", first, multi_label=False)
+    edits.add_many()
+    sql(edits.index.path, "UPDATE state SET next_document = ?", first)
+    for _ in range(3):
+        for _ in range(20):
+            edits.step()
+        edits.index.check()
+    with edits.index as index:
+        assert_scores_as_dense(index, edits.dense(), ["w0 w1", "w2 w9 w9"], 3)
+
+
+@pytest.mark.parametrize("used", [2**15 - 2, 2**16 - 4])
+def test_label_numbers_after_many_labels_have_come_and_gone(tmp_path, used):
+    with Index(tmp_path / "a.db") as index:
+        index.add("w0", "first", id="first")
+        sql(index.path, "UPDATE sqlite_sequence SET seq = ?", used)
+        for label in "abc":
+            index.add(f"w0 {label}", label, id=label, fit=False)
+        dense = Dense({one.id: (counts_of(one.text), one.labels) for one in index.documents()})
+        assert_scores_as_dense(index, dense, ["w0 c"], 3)
+        assert index.classify("w0 c").label == "c"
+        assert len(sql(index.path, "SELECT DISTINCT label FROM v_centroids")) == 4
+        sql(index.path, "UPDATE sqlite_sequence SET seq = ?", 2**16 - 1)
+        with pytest.raises(LimitError, match="65,535"):
+            index.add("w0", "one too many")
+        index.check()
+
+
+def test_every_lowered_threshold_exists(monkeypatch):
+    for name in thresholds.SMALL | thresholds.COMPILED_TOKENISER | thresholds.COMPILED_NEIGHBOURS:
+        monkeypatch.delattr(f"textcat_index.{name}")
+
+
+def test_the_lowered_thresholds_do_split_a_list_into_blocks(tmp_path, monkeypatch):
+    thresholds.lower(monkeypatch, thresholds.SMALL)
+    with Index(tmp_path / "a.db") as index:
+        index.add_many([("word", "a", str(number)) for number in range(30)], fit=False)
+    assert sql(tmp_path / "a.db", "SELECT count(*) FROM postings")[0][0] > 2
+
+
+@pytest.mark.parametrize(
+    "texts",
+    [
+        pytest.param(["w0", "w0", "w0", "w0"], id="only a term that every document has"),
+        pytest.param(["w0", "w0 w1", "w0 w0 w1", "w0 w2"], id="a vector of length 0 under tfidf"),
+        pytest.param(["", "w0 w1", "", "w1"], id="a class of empty documents"),
+        pytest.param(["w0 w1 w1 w2 w2 w2", "w2 w2 w2 w1 w1 w0", "w0 w2 w2 w1 w1 w1", "w3"], id="permuted"),
+        pytest.param([{"w0": 2**31 - 1, "w1": 2**31 - 1}, "w0", {"w0": 2**31 - 1}, "w1 w2"], id="top counts"),
+    ],
+)
+def test_degenerate_collections(texts):
+    documents = [Document(text, "ba"[number % 2], str(number)) for number, text in enumerate(texts)]
+    dense = Dense({one.id: (counts_of(one.text), one.labels) for one in documents})
+    with Index(":memory:") as index:
+        index.add_many(documents, fit=False)
+        for k in (1, 3):
+            assert_scores_as_dense(index, dense, ["w0", "w0 w1", "w1 w2 w2"], k)
+        index.check()
+
+
+def test_a_class_that_shrinks_to_a_sliver_keeps_an_exact_length():
+    with Index(":memory:") as index:
+        index.add_many([("w0 w1", "big", str(number)) for number in range(3000)], fit=False)
+        index.add("w1 w2", "small", id="other", fit=False)
+        index.remove(map(str, range(1, 3000)), fit=False)
+        dense = Dense({"0": ({"w0": 1, "w1": 1}, ["big"]), "other": ({"w1": 1, "w2": 1}, ["small"])})
+        assert_scores_as_dense(index, dense, ["w0 w1", "w2"], 10)
+        index.check()

@@ -1,0 +1,32 @@
+"""The private sizes at which the library changes its ways, so that small inputs can reach every path."""
+
+SMALL = {
+    "storage.postings._MOST_RECENT": 2,
+    "storage.postings._OPEN_BLOCK": 4,
+    "storage.postings._FULL_BLOCK": 6,
+    "storage.inversion._RUN_POSTINGS": 25,
+    "storage.inversion._RUN_TERMS": 14,
+    "storage.inversion._SLICE_CELLS": 20,
+    "storage.documents._PAGE_DOCUMENTS": 7,
+    "storage.documents._PAGE_CHARACTERS": 90,
+    "storage.model._ROWS_AT_ONCE": 11,
+    "storage.verification._TERMS_AT_ONCE": 5,
+    "operations.adding._BATCH_DOCUMENTS": 3,
+    "operations.fitting._BATCH_DOCUMENTS": 5,
+    "index._QUERIES_AT_ONCE": 4,
+    "methods.scoring._MAX_POSTINGS": 60,
+    "methods.knnfp._WINDOW_CELLS": 24,
+    "methods.knnfp._LONG_LIST": 4,
+    "methods.neighbours._DENSE_FROM_DF": 6,
+    "methods.stored._CACHED_BYTES": 3000,
+    "storage.features._FOLD_FROM_BYTES": 5000,
+    "storage.features._CACHED_BYTES": 20_000,
+}
+COMPILED_TOKENISER = {"analysis.analyzer.BULK_CHARACTERS": 0, "analysis.bulk._TEXTS_AT_ONCE": 4}
+COMPILED_NEIGHBOURS = {"methods.neighbours._KERNEL_FROM": 0, "methods.neighbours_kernel._QUERIES_A_TASK": 3}
+
+
+def lower(monkeypatch, thresholds):
+    """A name that is gone fails the one test that looks for them all, not every test that comes here."""
+    for name, value in thresholds.items():
+        monkeypatch.setattr(f"textcat_index.{name}", value, raising=False)
