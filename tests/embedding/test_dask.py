@@ -6,12 +6,20 @@ import dask.dataframe
 import pandas as pd
 import pytest
 from distributed import Client, LocalCluster
+from support.pages import ROOT, run_examples
 from support.tickets import IDS, LABELS, NEW_LABELS, NEW_TEXTS, TEXTS, assert_same_index
 
-from textcat_index import Document, IdConflictError, Index, InputError, NotFittedError, UsageError
+from textcat_index import (
+    Document,
+    IdConflictError,
+    Index,
+    InputError,
+    NotFittedError,
+    SettingsError,
+    UsageError,
+)
 from textcat_index.analysis.analyzer import Analyzer
 from textcat_index.dask import add_many, classify_many
-from textcat_index.errors import SettingsError
 
 PAIRS = list(zip(TEXTS, LABELS, strict=True))
 # Texts without ids recur within and across partitions, under one label and under two; so does an id.
@@ -30,7 +38,7 @@ AWKWARD = [
 
 @pytest.fixture(scope="module")
 def client(tmp_path_factory):
-    # With no address for it, the scheduler's HTTP server would listen on every interface.
+    # The scheduler serves HTTP even with no dashboard; left alone, it takes port 8787.
     cluster = LocalCluster(
         n_workers=2,
         threads_per_worker=2,
@@ -163,6 +171,13 @@ def test_several_labels_go_in_and_come_out(client):
         texts = dask.dataframe.from_pandas(pd.Series(["red green", "blue"]), npartitions=1)
         lazy = classify_many(index, texts, method="centroid")
     assert client.compute(lazy).result().predicted_label.tolist() == [("g", "r"), ("b",)]
+
+
+def test_the_example_in_the_manual(client, tmp_path):
+    with client.as_current():
+        run_examples(ROOT / "docs" / "embedding.md", "run-with-dask", tmp_path)
+    with Index(tmp_path / "large.db", create=False) as index:
+        assert [one.id for one in index.documents()] == IDS
 
 
 def test_a_worker_killed_on_the_way_changes_no_result(client, tmp_path):
