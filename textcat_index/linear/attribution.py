@@ -22,8 +22,9 @@ def attribution(analyzer: Analyzer, content: Content) -> dict[int, dict[str, flo
     if isinstance(content, str):
         tokens = analyzer.tokens(content)[: features.PAIR_TERMS]
         pairs = features.pair_keys(keys.term_hashes(tokens), np.array([len(tokens)]))
-        for place, key in enumerate(pairs.tolist()):
-            sources[key].update(spellings[term] for term in tokens[max(place - 1, 0) : place + 1])
+        for gap, ends, pair in pairs:
+            for end, key in zip(ends.tolist(), pair.tolist(), strict=True):
+                sources[key].update(spellings[tokens[place]] for place in (end - gap, end) if place >= 0)
 
         opening = features.opening(content)
         padded = f" {opening[: features.GRAM_CHARACTERS]} " if opening else ""

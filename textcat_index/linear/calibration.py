@@ -1,80 +1,85 @@
 """Turning margins into probabilities, and into the labels of a multi-label answer."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
+from itertools import product
 
 import numpy as np
 
 from textcat_index.rows import Array
 
-# Beyond these, margins are too rare for the held-out documents to say anything about them.
-_TOP_RANGE = (-1.0, 1.0)
+_USUAL_SHARPNESS = 5.0
+# On held-out Reuters stories micro F1 is level from 0.25 to 0.5, while rare labels gain from a low one.
+_LABEL_THRESHOLD = 1 / 3
+# However sure the model was, a mislabelled document costs no more than this probability does.
+_FLOOR = 1e-4
 
 
 @dataclass(frozen=True, slots=True)
 class Calibration:
     """A few numbers that hold for any number of classes. The defaults serve when nothing can be held out.
 
-    With one label, probabilities are the softmax of the margins times `exp(sharpness + lift * top)`,
-    where `top` is the best margin: a text that no class claims gets a flatter answer. With several, each
-    label's is the logistic function of `exp(sharpness) * (margin - lift * top) + offset`.
+    With one label to a document, probabilities are the softmax of `sharpness * margins`. With several,
+    each label's is the logistic function of `sharpness * (margin - rivalry * best margin) + offset`.
     """
 
     multi_label: bool = False
-    sharpness: float = 1.4
-    lift: float = 0.0
+    sharpness: float = _USUAL_SHARPNESS
+    rivalry: float = 0.0
     offset: float = 0.0
-    # The probability that a label needs to be chosen, and the lower one that the best label needs.
-    threshold: float = 0.4
-    best_threshold: float = 0.0
+    may_be_empty: bool = False
 
     def probabilities(self, margins: Array) -> Array:
         if not margins.size:
             return np.zeros(margins.shape)
-        top = margins.max(axis=1, keepdims=True)
-        level = np.minimum(np.maximum(top, _TOP_RANGE[0]), _TOP_RANGE[1])
+        best = margins.max(axis=1, keepdims=True)
         if self.multi_label:
-            return 0.5 + 0.5 * np.tanh(
-                (np.exp(self.sharpness) * (margins - self.lift * level) + self.offset) / 2
-            )
-        odds = np.exp((margins - top) * np.exp(self.sharpness + self.lift * level))
+            # Past 1 a label is certain, and being more so says nothing against the others.
+            logits = self.sharpness * (margins - self.rivalry * np.minimum(best, 1.0)) + self.offset
+            return 0.5 + 0.5 * np.tanh(logits / 2)
+        odds = np.exp(self.sharpness * (margins - best))
         return odds / odds.sum(axis=1, keepdims=True)
 
     def chosen(self, margins: Array) -> Array:
-        """Which labels to answer with."""
-        probabilities = self.probabilities(margins)
-        chosen = probabilities >= self.threshold if self.multi_label else np.zeros(margins.shape, bool)
-        if margins.size:
-            best = np.arange(len(margins)), margins.argmax(axis=1)
-            chosen[best] |= probabilities[best] >= self.best_threshold
+        """The labels to answer with: the likely ones, and the best unless an answer may be empty."""
+        chosen = np.zeros(margins.shape, bool)
+        if self.multi_label:
+            chosen |= self.probabilities(margins) >= _LABEL_THRESHOLD
+        if margins.size and not self.may_be_empty:
+            chosen[np.arange(len(margins)), margins.argmax(axis=1)] = True
         return chosen
 
 
-def calibrate(margins: Array, members: Array, *, multi_label: bool, unlabelled: bool) -> Calibration:
-    """Learn from held-out documents. `unlabelled` says that an answer may have no label."""
-    if multi_label:
-        return Calibration(True, best_threshold=0.4 if unlabelled else 0.0)
-    if not margins.size:
-        return Calibration()
+def calibrate(margins: Array, members: Array, *, multi_label: bool, may_be_empty: bool) -> Calibration:
+    """The most likely calibration, given held-out documents' margins and true classes."""
 
-    def loss(sharpness: float, lift: float) -> float:
-        probabilities = Calibration(False, sharpness, lift).probabilities(margins)
-        return float(-np.log(probabilities[members] + 1e-6).sum() + 2 * (sharpness - 1.4) ** 2 + 2 * lift**2)
+    def at(steepening: float, rivalry: float = 0.0, offset: float = 0.0) -> Calibration:
+        sharpness = round(_USUAL_SHARPNESS * math.exp(steepening), 3)
+        return Calibration(multi_label, sharpness, rivalry, offset, multi_label and may_be_empty)
 
-    return Calibration(False, *_minimise(loss, [1.4, 0.0]))
+    def loss(steepening: float, rivalry: float = 0.0, offset: float = 0.0) -> float:
+        # The prior keeps the parameters usual unless the documents insist, as a handful cannot.
+        total = 2 * steepening**2 + 8 * rivalry**2 + offset**2 / 2
+        probabilities = at(steepening, rivalry, offset).probabilities(margins)
+        total -= np.log(probabilities[members] + _FLOOR).sum()
+        if multi_label:
+            total -= np.log(1 + _FLOOR - probabilities[~members]).sum()
+        return total
+
+    return at(*_minimise(loss, 3 if multi_label else 1))
 
 
-def _minimise(loss: Callable[..., float], start: list[float]) -> list[float]:
-    """A pattern search: ample for two or three parameters of about unit size."""
-    point, least = start, loss(*start)
+def _minimise(loss: Callable[..., float], parameters: int) -> list[float]:
+    """A pattern search from zero: ample for a few parameters of about unit size."""
+    point = [0.0] * parameters
+    least = loss(*point)
     for step in (0.4, 0.2, 0.1, 0.05, 0.025):
         moved = True
         while moved:
             moved = False
-            for axis in range(len(point)):
-                for change in (step, -step):
-                    trial = [round(value + change * (place == axis), 3) for place, value in enumerate(point)]
-                    if (value := loss(*trial)) < least:
-                        point, least, moved = trial, value, True
-                        break
+            for axis, change in product(range(parameters), (step, -step)):
+                trial = [round(value + change * (place == axis), 3) for place, value in enumerate(point)]
+                if (value := loss(*trial)) < least:
+                    point, least, moved = trial, value, True
     return point

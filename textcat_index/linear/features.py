@@ -12,10 +12,11 @@ from textcat_index.linear import keys
 from textcat_index.linear.keys import BLOCKS, GRAMS, KEY_BITS, PAIRS, TERMS
 from textcat_index.rows import Array, Rows, ranges, run_starts
 
-PAIR_TERMS = 60
+PAIR_TERMS = 40
+# A term is paired with the one before it, and with the one before that.
+PAIR_GAPS = (1, 2)
 GRAM_CHARACTERS = 200
-SHORTEST_GRAM, LONGEST_GRAM = 3, 4
-ACROSS = False
+LONGEST_GRAM = 4
 MAX_COUNT = 255
 # Past this many entries, loading the compiled kernels pays.
 BULK_ENTRIES = 500_000
@@ -87,27 +88,24 @@ def opening(text: str) -> str:
     return " ".join(normalise(text[: 2 * GRAM_CHARACTERS]).split())
 
 
-def pair_keys(hashes: Array, sizes: Array) -> Array:
-    """For each token of some texts of `sizes` tokens, the key of its pair with the one before."""
-    before = np.empty(len(hashes) + 1, np.uint64)
-    before[1:] = hashes
-    before[sizes.cumsum() - sizes] = keys.START
-    return keys.keys_of(keys.pair_hashes(before[:-1], hashes), PAIRS)
+def pair_keys(hashes: Array, sizes: Array) -> Iterator[tuple[int, Array, Array]]:
+    """For the tokens of texts of `sizes` tokens: each gap, where its pairs end, and their keys."""
+    places = ranges(np.zeros_like(sizes), sizes)
+    for gap in PAIR_GAPS:
+        ends = (places >= gap - 1).nonzero()[0]
+        first = np.where(places[ends] < gap, keys.START, hashes[ends - gap])
+        yield gap, ends, keys.keys_of(keys.pair_hashes(first, hashes[ends]), PAIRS)
 
 
 def gram_keys(padded: str) -> Iterator[tuple[int, Array, Array]]:
-    """For each size, where the n-grams of `padded` start, and their keys. None spans a line break."""
+    """Each size, where the n-grams of `padded` start, and their keys. None spans a line break."""
     points = keys.code_points(padded)
-    unbroken = points != ord("\n")
-    inner = unbroken if ACROSS else points != ord(" ")
-    whole = unbroken
+    whole = unbroken = points != ord("\n")
     for size, hashes in keys.gram_hashes(points, LONGEST_GRAM):
-        whole = whole[:-1] & unbroken[size - 1 :]
-        if size > 2:
-            whole &= inner[size - 2 : -1]
-        if size >= SHORTEST_GRAM:
-            starts = whole.nonzero()[0]
-            yield size, starts, keys.keys_of(hashes[starts], GRAMS)
+        if size > 1:
+            whole = whole[:-1] & unbroken[size - 1 :]
+        starts = (whole if size > 1 else points > ord(" ")).nonzero()[0]
+        yield size, starts, keys.keys_of(hashes[starts], GRAMS)
 
 
 def _extract(contents: Sequence[Content], analysed: Analysed, hashes: Array, start: int) -> Features:
@@ -123,7 +121,8 @@ def _extract(contents: Sequence[Content], analysed: Analysed, hashes: Array, sta
     tokens = token_offsets[1:] - token_offsets[:-1]
     read = np.minimum(tokens, PAIR_TERMS)
     pairs = pair_keys(hashes[analysed.sequence[ranges(token_offsets[:-1], read)]], read)
-    found = [terms, pairs | numbers.repeat(read)]
+    owners = numbers.repeat(read)
+    found = [terms, *(pair | owners[ends] for _, ends, pair in pairs)]
     coverage[:, PAIRS] = PAIR_TERMS / np.maximum(tokens, PAIR_TERMS)
 
     texts = [content if isinstance(content, str) else "" for content in contents]

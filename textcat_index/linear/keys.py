@@ -1,4 +1,4 @@
-"""A feature's key: its block in the high bits, above a hash of its strings. Keys are part of the file format."""
+"""A feature's key: its block in the high bits, above a hash of its strings. Index files hold these."""
 
 from collections.abc import Iterator, Sequence
 
@@ -52,8 +52,9 @@ def pair_hashes(first: Array, second: Array) -> Array:
 
 
 def gram_hashes(points: Array, longest: int) -> Iterator[tuple[int, Array]]:
-    """For each size from 2 up, the hash of the n-gram that starts at each character."""
+    """For each size up to `longest`, the hash of the n-gram that starts at each character."""
     characters = hashes = _mixed(points + START)
+    yield 1, hashes
     for size in range(2, longest + 1):
         hashes = hashes[:-1] * _REMIX + characters[size - 1 :]
         yield size, hashes

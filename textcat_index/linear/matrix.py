@@ -10,7 +10,7 @@ from textcat_index.linear.features import Features
 from textcat_index.linear.keys import BLOCKS, HASH_BITS, TERMS, block_of
 from textcat_index.linear.numbering import Numbering
 from textcat_index.linear.vectors import LOG_COUNTS, Shape, block_factors
-from textcat_index.rows import Array, Rows, offsets_of
+from textcat_index.rows import Array, Rows
 
 # Values are under 2, and kept as 16-bit multiples of this.
 UNIT = 2.0**-15
@@ -19,10 +19,15 @@ _DOCUMENTS_AT_ONCE = 1024
 
 @dataclass(frozen=True, slots=True)
 class Matrix:
-    """Columns are positions in `keys`, which ascend. `block_offsets` delimit each block of each document."""
+    """Columns are positions in `keys`, which ascend.
+
+    For each block of each document, `block_offsets` delimit its entries, and `left_out` is the sum of the
+    squared log counts of the features that were too rare to keep.
+    """
 
     keys: Array
     block_offsets: Array
+    left_out: Array
     columns: Array
     counts: Array
     coverage: Array
@@ -43,10 +48,13 @@ class Matrix:
             offsets = self.block_offsets[start * BLOCKS : stop * BLOCKS + 1]
             span = slice(offsets[0], offsets[-1])
             offsets = offsets - offsets[0]
-            raw, squares = _weigh(offsets, self.columns[span], self.counts[span], LOG_COUNTS, term_weights)
-            squares = squares.reshape(-1, BLOCKS)
+            raw, held, unknown = _weigh(
+                offsets, self.columns[span], self.counts[span], LOG_COUNTS, term_weights
+            )
+            unknown += self.left_out[start * BLOCKS : stop * BLOCKS]
+            squares = (held + shape.unknown_weight**2 * unknown).reshape(-1, BLOCKS)
             factors = block_factors(squares, self.coverage[start:stop], shape)
-            lengths[start:stop] = (squares * factors * factors).sum(axis=1)
+            lengths[start:stop] = (held.reshape(-1, BLOCKS) * factors * factors).sum(axis=1)
             _scale(offsets, raw, factors.ravel() / np.float32(UNIT), values[span])
 
         in_threads(fill_from, range(0, len(self), _DOCUMENTS_AT_ONCE))
@@ -67,7 +75,8 @@ def compact(batches: Iterable[Features], fewest_documents: int) -> Matrix:
         _tally(part.columns, frequencies)
     kept = ((frequencies >= fewest_documents) | (block_of(keys) == TERMS)).nonzero()[0]
     kept = kept[keys[kept].argsort()]
-    column_of = np.full(len(keys), -1, np.int32)
+    # A feature that is left out has the complement of its block in place of a column.
+    column_of = ~block_of(keys).astype(np.int32)
     column_of[kept] = np.arange(len(kept))
     keys = keys[kept]
     block_ends = keys.searchsorted(np.arange(1, BLOCKS + 1) << HASH_BITS)
@@ -75,13 +84,15 @@ def compact(batches: Iterable[Features], fewest_documents: int) -> Matrix:
     # These take up memory only as they are filled, while the parts give theirs back.
     entries = int(frequencies[kept].sum())
     columns, counts = np.empty(entries, np.uint32), np.empty(entries, np.uint8)
-    sizes, filled = [np.zeros(0, np.int64)], 0
+    segments = BLOCKS * sum(map(len, parts))
+    offsets, left_out = np.zeros(segments + 1, np.int64), np.zeros(segments, np.float32)
+    first = 0
     while parts:
         part = parts.pop(0)
-        targets = columns[filled:], counts[filled:]
-        sizes.append(_renumber(part.offsets, part.columns, part.values, column_of, block_ends, *targets))
-        filled += int(sizes[-1].sum())
-    return Matrix(keys, offsets_of(np.concatenate(sizes)), columns, counts, np.concatenate(coverage))
+        targets = offsets[first:], left_out[first:], columns, counts
+        _renumber(part.offsets, part.columns, part.values, column_of, block_ends, LOG_COUNTS, *targets)
+        first += BLOCKS * len(part)
+    return Matrix(keys, offsets, left_out, columns, counts, np.concatenate(coverage))
 
 
 @kernel
@@ -97,39 +108,48 @@ def _renumber(
     counts: Array,
     column_of: Array,
     block_ends: Array,
+    log_counts: Array,
+    block_offsets: Array,
+    left_out: Array,
     kept_columns: Array,
     kept_counts: Array,
-) -> Array:
-    """Copy the entries that have a column; give the size of each block of each document."""
-    sizes = np.zeros((len(offsets) - 1) * BLOCKS, np.int64)
-    filled = 0
+) -> None:
+    """Append the entries that have a column, from `block_offsets[0]` on."""
+    filled = block_offsets[0]
     for document in range(len(offsets) - 1):
-        block = 0
-        for entry in range(offsets[document], offsets[document + 1]):
-            column = column_of[numbers[entry]]
-            if column >= 0:
-                while column >= block_ends[block]:
-                    block += 1
-                kept_columns[filled] = column
-                kept_counts[filled] = counts[entry]
-                sizes[document * BLOCKS + block] += 1
-                filled += 1
-    return sizes
+        entry, stop = offsets[document], offsets[document + 1]
+        for block in range(BLOCKS):
+            while entry < stop:
+                column = column_of[numbers[entry]]
+                if column >= block_ends[block] or column < ~block:
+                    break
+                if column < 0:
+                    left_out[document * BLOCKS + block] += log_counts[counts[entry]] ** 2
+                else:
+                    kept_columns[filled] = column
+                    kept_counts[filled] = counts[entry]
+                    filled += 1
+                entry += 1
+            block_offsets[document * BLOCKS + block + 1] = filled
 
 
 @kernel
 def _weigh(
     offsets: Array, columns: Array, counts: Array, log_counts: Array, term_weights: Array
-) -> tuple[Array, Array]:
-    raw, squares = np.empty(len(columns), np.float32), np.empty(len(offsets) - 1, np.float64)
-    for segment in range(len(squares)):
+) -> tuple[Array, Array, Array]:
+    """Each entry's value; for each segment their squares' sum, and that of the log counts with no weight."""
+    raw = np.empty(len(columns), np.float32)
+    held, unknown = np.zeros(len(offsets) - 1, np.float64), np.zeros(len(offsets) - 1, np.float64)
+    for segment in range(len(held)):
         total = 0.0
         for entry in range(np.uint64(offsets[segment]), np.uint64(offsets[segment + 1])):
             value = log_counts[counts[entry]] * term_weights[columns[entry]]
             raw[entry] = value
             total += value * value
-        squares[segment] = total
-    return raw, squares
+            if value == 0:
+                unknown[segment] += log_counts[counts[entry]] ** 2
+        held[segment] = total
+    return raw, held, unknown
 
 
 @kernel

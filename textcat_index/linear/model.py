@@ -11,8 +11,8 @@ from textcat_index.linear.vectors import Shape, vector_values
 from textcat_index.rows import Array, Rows, segment_sums
 
 # The support vector machine's C.
-COST = 1.0
-# The bias of a class that is new since the fit.
+COST = 1.5
+# The bias that every class starts from, and that one new since the fit keeps.
 BIAS = -1.0
 
 

@@ -14,18 +14,22 @@ from textcat_index.linear.matrix import UNIT
 from textcat_index.linear.model import BIAS, COST
 from textcat_index.rows import Array, Rows
 
-POSITIVE = 1.0
-BIAS_RATE = 0.0
+# The square of the constant feature whose weight is the learned part of a bias.
+BIAS_RATE = 0.1
 
 
 @dataclass(frozen=True, slots=True)
 class Problem:
-    """`vectors` are in multiples of `UNIT`, and `lengths` are their squared lengths."""
+    """`vectors` are in multiples of `UNIT`, and `lengths` are their squared lengths.
+
+    `member_costs` has, for each class, the cost of an error on one of its own documents.
+    """
 
     vectors: Rows
     lengths: Array
     features: int
     memberships: Rows
+    member_costs: Array
 
 
 def class_groups(classes: int) -> list[range]:
@@ -41,38 +45,27 @@ class Solver:
         self._group = group
         self.weights = aligned_table(problem.features)
         self.alphas = np.zeros((len(problem.lengths), LANES), np.float32)
-        self.biases = np.full(LANES, BIAS, np.float32)
+        self.biases = np.full(len(group), BIAS)
         lanes = problem.memberships.columns - group.start
         own = (lanes >= 0) & (lanes < len(group))
         self._members = np.zeros(self.alphas.shape, bool)
         self._members[problem.memberships.row_of_entries()[own], lanes[own]] = True
-        self._costs = np.full(LANES, COST * POSITIVE)
+        self._costs = problem.member_costs[group.start : group.stop]
 
     def resume(self, alphas: Rows, order: Array) -> None:
         """Start from the alphas that another solver of this group reached."""
         self.alphas = alphas.dense(LANES)
-        self.biases += BIAS_RATE * self.alphas[order].sum(axis=0)
+        self.biases += BIAS_RATE * self.alphas[order].sum(axis=0, dtype=np.float64)[: len(self._group)]
         _add_documents(*self._arrays(), order, self.alphas, self.weights)
 
     def sweep(self, order: Array) -> None:
         """Take a step on each document in turn."""
-        state = self.alphas, self.weights, self.biases
-        _sweep(
-            *self._arrays(),
-            self._problem.lengths,
-            self._members,
-            len(self._group),
-            order,
-            *state,
-            self._costs,
-            COST,
-            BIAS_RATE,
-        )
+        targets = self._problem.lengths, self._members, self._costs, COST
+        _sweep(*self._arrays(), *targets, order, self.alphas, self.weights, self.biases)
 
     def margins(self, documents: Array) -> Array:
-        return (_products(*self._arrays(), documents, self.weights) * UNIT + self.biases)[
-            :, : len(self._group)
-        ]
+        products = _products(*self._arrays(), documents, self.weights)
+        return products[:, : len(self._group)] * UNIT + self.biases
 
     def _arrays(self) -> tuple[Array, Array, Array]:
         vectors = self._problem.vectors
@@ -86,29 +79,27 @@ def _sweep(
     values: Array,
     lengths: Array,
     members: Array,
-    classes: int,
+    member_costs: Array,
+    cost: float,
     order: Array,
     alphas: Array,
     weights: Array,
     biases: Array,
-    member_costs: Array,
-    cost: float,
-    bias_rate: float,
 ) -> None:
     lanes = np.zeros(LANES, np.float32)
     for document in order:
         start, stop = offsets[document], offsets[document + 1]
         gather(weights, columns, values, lanes, start, stop)
         moved = False
-        for lane in range(classes):
+        for lane in range(len(member_costs)):
             sign = 1.0 if members[document, lane] else -1.0
             ridge = 0.5 / (member_costs[lane] if members[document, lane] else cost)
             before = alphas[document, lane]
             slope = sign - (lanes[lane] * UNIT + biases[lane]) - ridge * before
-            after = sign * max(sign * (before + slope / (lengths[document] + bias_rate + ridge)), 0.0)
+            after = sign * max(sign * (before + slope / (lengths[document] + BIAS_RATE + ridge)), 0.0)
             alphas[document, lane] = after
             lanes[lane] = (after - before) * UNIT
-            biases[lane] += (after - before) * bias_rate
+            biases[lane] += (after - before) * BIAS_RATE
             moved |= after != before
         if moved:
             scatter(weights, columns, values, lanes, start, stop)

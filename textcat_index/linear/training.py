@@ -1,27 +1,31 @@
-"""Fitting a model. The result depends on the set of documents alone: not on their order, nor on the cores."""
+"""Fitting a model. The result depends on the set of documents alone, not on their order or the cores."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Sequence
 from hashlib import blake2b
+from typing import TypeVar
 
 import numpy as np
 
 from textcat_index.kernels import cores, in_threads
-from textcat_index.linear.calibration import calibrate
+from textcat_index.linear.calibration import Calibration, calibrate
 from textcat_index.linear.features import Features
 from textcat_index.linear.lanes import LANES
-from textcat_index.linear.matrix import Matrix, compact
-from textcat_index.linear.model import Model
+from textcat_index.linear.matrix import compact
+from textcat_index.linear.model import COST, Model
 from textcat_index.linear.solver import Problem, Solver, class_groups
 from textcat_index.linear.vectors import Shape
 from textcat_index.linear.weighting import term_weights
 from textcat_index.notices import Progress, no_progress
 from textcat_index.rows import Array, Rows, offsets_of, ranges
 
-TRIAL_PASSES = 3
-FINAL_PASSES = 3
+Result = TypeVar("Result")
+
+# Passes over the documents in each trial, and again in the final fit, which resumes the last trial.
+PASSES = 3
 SMALLEST_WEIGHT = 0.03
-MOST_HELD_OUT = 3000
+FEWEST_HELD_OUT, MOST_HELD_OUT = 800, 3000
+UNKNOWN = 0.5
+BALANCE = 1.0
 
 
 def fit(
@@ -33,97 +37,132 @@ def fit(
     multi_label: bool,
     progress: Progress = no_progress,
 ) -> Model:
-    """Fit on all the documents. Features given batch by batch, lazily, take half the memory."""
-    matrix = compact([features] if isinstance(features, Features) else features, _fewest_documents(len(ids)))
-    order = _hashed_order(ids)
-    groups = class_groups(classes)
-    training = _Training(matrix, memberships, classes, _shape(len(ids)), groups, progress)
+    """Calibrate on held-out documents, then fit on all. Features given lazily, in batches, save memory."""
+    batches = [features] if isinstance(features, Features) else features
+    training = _Training(batches, memberships, classes, ids, progress)
+    calibration, alphas = training.trials(multi_label)
+    return training.final(calibration, alphas)
 
-    held_out = order[: min(len(order) // 10, MOST_HELD_OUT)]
-    trial = training.run(order[len(held_out) :], held_out, TRIAL_PASSES, None)
-    margins = np.hstack([np.zeros((len(held_out), 0)), *(part.margins for part in trial[1])])
-    members = memberships.take(held_out).dense(classes) > 0
-    unlabelled = bool((memberships.sizes == 0).any())
-    calibration = calibrate(margins, members, multi_label=multi_label, unlabelled=unlabelled)
 
-    weights, parts = training.run(order, held_out[:0], FINAL_PASSES, trial[1])
-    return Model(
-        keys=matrix.keys,
-        term_weights=weights,
-        weights=_side_by_side([part.weights for part in parts], groups, len(matrix.keys)),
-        biases=np.concatenate([np.zeros(0), *(part.biases for part in parts)]),
-        shape=training.shape,
-        calibration=calibration,
-        alphas=_side_by_side([part.alphas for part in parts], groups, len(ids)),
+def fewest_documents(documents: int) -> int:
+    """How many documents must hold a pair or an n-gram for the model to keep it."""
+    return 1 if documents < 100 else 2 if documents < 100_000 else 5
+
+
+def shape_for(documents: int) -> Shape:
+    """With few documents, the blocks that read only the start of a long text would drown its terms."""
+    return Shape(
+        coverage_power=float(np.interp(documents, [500, 5000], [0.5, 0.25])),
+        unknown_weight=UNKNOWN * float(np.sqrt(np.log(documents + 1))),
     )
 
 
-@dataclass(frozen=True, slots=True)
-class _Part:
-    weights: Rows
-    alphas: Rows
-    biases: Array
-    margins: Array
+def held_out_folds(documents: int) -> list[slice]:
+    """A tenth of the documents, or as many fifths of a small set as calibration needs."""
+    if documents >= 10 * FEWEST_HELD_OUT:
+        return [slice(0, min(documents // 10, MOST_HELD_OUT))]
+    size = max(-(-documents // 5), 1)
+    return [slice(start, start + size) for start in range(0, max(min(documents, FEWEST_HELD_OUT), 1), size)]
 
 
-@dataclass(frozen=True, slots=True)
 class _Training:
-    matrix: Matrix
-    memberships: Rows
-    classes: int
-    shape: Shape
-    groups: list[range]
-    progress: Progress
+    def __init__(
+        self,
+        batches: Iterable[Features],
+        memberships: Rows,
+        classes: int,
+        ids: Sequence[str],
+        progress: Progress,
+    ) -> None:
+        self._fewest = fewest_documents(len(ids))
+        self._matrix = compact(batches, self._fewest)
+        self._memberships = memberships
+        self._classes = classes
+        self._groups = class_groups(classes)
+        self._shape = shape_for(len(ids))
+        digests = b"".join(blake2b(id.encode(), digest_size=8).digest() for id in ids)
+        self._order = np.frombuffer(digests, "<u8").argsort()
+        self._folds = held_out_folds(len(ids))
+        self._progress = progress
+        self._solved = 0
 
-    def run(
-        self, documents: Array, held_out: Array, passes: int, earlier: list[_Part] | None
-    ) -> tuple[Array, list[_Part]]:
-        matrix = self.matrix
-        weights = term_weights(
-            matrix, self.memberships, self.classes, documents, _fewest_documents(len(matrix))
+    def trials(self, multi_label: bool) -> tuple[Calibration, list[Rows]]:
+        """The calibration, and each group's alphas from the last trial."""
+        margins, members = [], []
+        for fold in self._folds:
+            held_out, rest = self._order[fold], np.delete(self._order, fold)
+            fold_margins, alphas = self._trial(rest, held_out)
+            own = self._memberships.take(held_out).dense(self._classes) > 0
+            # A document whose class had no other says nothing about the answers for known classes.
+            fair = ~own[:, self._sizes(rest) == 0].any(axis=1)
+            margins.append(fold_margins[fair])
+            members.append(own[fair])
+        unlabelled = bool((self._memberships.sizes == 0).any())
+        return calibrate(
+            np.vstack(margins), np.vstack(members), multi_label=multi_label, may_be_empty=unlabelled
+        ), alphas
+
+    def final(self, calibration: Calibration, alphas: list[Rows]) -> Model:
+        def outcome(solver: Solver) -> tuple[Rows, Rows, Array]:
+            return _sparse(solver.weights, SMALLEST_WEIGHT, np.float16), _sparse(solver.alphas), solver.biases
+
+        weights, parts = self._solve(self._order, outcome, alphas)
+        keys, groups = self._matrix.keys, self._groups
+        # The documents take most of the memory, and joining the groups' weights needs some.
+        del self._matrix
+        return Model(
+            keys=keys,
+            term_weights=weights,
+            weights=_side_by_side([part[0] for part in parts], groups, len(keys)),
+            biases=np.concatenate([np.zeros(0), *(part[2] for part in parts)]),
+            shape=self._shape,
+            calibration=calibration,
+            alphas=_side_by_side([part[1] for part in parts], groups, len(self._order)),
         )
-        problem = Problem(*matrix.vectors(weights, self.shape), len(matrix.keys), self.memberships)
-        orders = [
-            documents[np.random.RandomState(seed).permutation(len(documents))] for seed in range(passes)
+
+    def _trial(self, documents: Array, held_out: Array) -> tuple[Array, list[Rows]]:
+        _, parts = self._solve(documents, lambda solver: (solver.margins(held_out), _sparse(solver.alphas)))
+        return np.hstack([np.zeros((len(held_out), 0)), *(part[0] for part in parts)]), [
+            part[1] for part in parts
         ]
 
-        def solve(number: int) -> _Part:
-            group = self.groups[number]
-            solver = Solver(problem, group)
-            if earlier:
-                solver.resume(earlier[number].alphas, documents)
+    def _solve(
+        self, documents: Array, outcome: Callable[[Solver], Result], alphas: list[Rows] | None = None
+    ) -> tuple[Array, list[Result]]:
+        """The term weights that `documents` give, and the outcome of each group's solver on them."""
+        weights = term_weights(self._matrix, self._memberships, self._classes, documents, self._fewest)
+        sizes = np.maximum(self._sizes(documents), 1)
+        costs = COST * (sizes.sum() / max(self._classes, 1) / sizes) ** BALANCE
+        problem = Problem(*self._matrix.vectors(weights, self._shape), len(weights), self._memberships, costs)
+        # Unlike the newer generators, this one promises the same stream in every release of numpy.
+        generator = np.random.RandomState(0 if alphas is None else 1)
+        orders = [generator.permutation(documents) for _ in range(PASSES)]
+
+        def solve(number: int) -> Result:
+            solver = Solver(problem, self._groups[number])
+            if alphas is not None:
+                solver.resume(alphas[number], documents)
             for order in orders:
                 solver.sweep(order)
-            kept = _sparse(solver.weights if earlier else solver.weights[:0], SMALLEST_WEIGHT)
-            kept = kept.with_values(kept.values.astype(np.float16).astype(np.float32))
-            return _Part(
-                kept, _sparse(solver.alphas, 0), solver.biases[: len(group)], solver.margins(held_out)
-            )
+            return outcome(solver)
 
-        parts: list[_Part] = []
-        for start in range(0, len(self.groups), 2 * cores()):
-            parts += in_threads(solve, range(len(self.groups))[start : start + 2 * cores()])
-            self.progress("Fitting", len(parts) + len(earlier or ()), 2 * len(self.groups))
-        return weights, parts
+        # In rounds, so that progress is reported from the caller's own thread.
+        results: list[Result] = []
+        numbers, at_once = range(len(self._groups)), 2 * cores()
+        for start in numbers[::at_once]:
+            results += in_threads(solve, numbers[start : start + at_once])
+            self._progress("Fitting", self._solved + len(results), (len(self._folds) + 1) * len(numbers))
+        self._solved += len(results)
+        return weights, results
 
-
-def _fewest_documents(documents: int) -> int:
-    return 1 if documents < 2000 else 2 if documents < 100_000 else 5
+    def _sizes(self, documents: Array) -> Array:
+        return np.bincount(self._memberships.take(documents).columns, minlength=self._classes)
 
 
-def _shape(documents: int) -> Shape:
-    return Shape(coverage_power=0.5 * min(1, 1000 / max(documents, 1)))
-
-
-def _hashed_order(ids: Sequence[str]) -> Array:
-    digests = b"".join(blake2b(id.encode(), digest_size=8).digest() for id in ids)
-    return np.frombuffer(digests, "<u8").argsort()
-
-
-def _sparse(table: Array, smallest: float) -> Rows:
+def _sparse(table: Array, smallest: float = 0.0, dtype: type = np.float32) -> Rows:
     cells = np.flatnonzero((table > smallest) | (table < -smallest))
     sizes = np.bincount(cells // LANES, minlength=len(table))
-    return Rows.from_sizes(sizes, (cells % LANES).astype(np.uint8), table.ravel()[cells])
+    return Rows.from_sizes(sizes, (cells % LANES).astype(np.uint8), table.ravel()[cells].astype(dtype))
 
 
 def _side_by_side(parts: list[Rows], groups: list[range], rows: int) -> Rows:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from textcat_index.linear.features import MAX_COUNT, Features
-from textcat_index.linear.keys import BLOCKS, GRAMS, block_of
+from textcat_index.linear.keys import BLOCKS
 from textcat_index.rows import Array, segment_sums
 
 LOG_COUNTS = np.append(0, 1 + np.log(np.arange(1, MAX_COUNT + 1))).astype(np.float32)
@@ -13,20 +13,29 @@ LOG_COUNTS = np.append(0, 1 + np.log(np.arange(1, MAX_COUNT + 1))).astype(np.flo
 
 @dataclass(frozen=True, slots=True)
 class Shape:
-    """How a fit weighs the blocks: each one's length, and the power of its coverage that shrinks it."""
+    """How a fit weighs a document's features.
+
+    Each block has a length, which shrinks by its coverage to the power of `coverage_power`. Features that
+    the model does not hold take up part of that length, as if their term weight were `unknown_weight`:
+    the stranger a text, the weaker the evidence of the rest of it.
+    """
 
     terms: float = 0.7
-    pairs: float = 0.6
+    pairs: float = 0.55
     grams: float = 0.7
     coverage_power: float = 0.5
+    unknown_weight: float = 0.0
 
 
 def vector_values(features: Features, term_weights: Array, shape: Shape) -> Array:
     """A value for each entry of `features.counts`, given each entry's term weight (0 if it is not held)."""
-    values = LOG_COUNTS[features.counts.values] * term_weights.astype(np.float32, copy=False)
+    held = term_weights > 0
+    values = LOG_COUNTS.take(features.counts.values)
+    values *= np.where(held, term_weights, np.float32(shape.unknown_weight))
     offsets = features.block_offsets()
     squares = segment_sums(values * values, offsets).reshape(-1, BLOCKS)
     values *= block_factors(squares, features.coverage, shape).ravel().repeat(offsets[1:] - offsets[:-1])
+    values *= held
     return values
 
 
@@ -38,10 +47,10 @@ def block_factors(squares: Array, coverage: Array, shape: Shape) -> Array:
     return (lengths * np.sqrt(scales @ scales / np.maximum(squares * total, 1e-30))).astype(np.float32)
 
 
-def term_weights_of(keys: Array, idf: Array, concentration: Array | float) -> Array:
-    return np.where(block_of(keys) == GRAMS, idf, np.sqrt(idf * concentration)).astype(np.float32)
+def term_weights_of(documents: int, frequencies: Array, concentrations: Array | float) -> Array:
+    return np.sqrt(np.log((documents + 1) / frequencies) * concentrations).astype(np.float32)
 
 
 def new_term_weights(keys: Array, documents: int) -> Array:
     """The term weights of features that one of `documents` documents has brought since the fit."""
-    return term_weights_of(keys, np.log(np.full(len(keys), max(documents, 1) + 1.0)), 1.0)
+    return term_weights_of(max(documents, 1), np.ones(len(keys)), 1.0)

@@ -9,7 +9,7 @@ from textcat_index.linear.vectors import LOG_COUNTS, term_weights_of
 from textcat_index.rows import Array, Rows
 
 # A feature spread evenly over the classes still counts a little.
-LEAST_CONCENTRATION = 0.01
+LEAST_CONCENTRATION = 0.1
 
 
 def term_weights(
@@ -43,8 +43,8 @@ def term_weights(
         totals[totals == 0] = 1
         concentration -= (np.log(totals) - logs / totals) / np.log(len(groups))
 
-    idf = np.log((len(documents) + 1) / np.maximum(frequencies, 1))
-    weights = term_weights_of(matrix.keys, idf, np.maximum(concentration, LEAST_CONCENTRATION))
+    concentration = np.maximum(concentration, LEAST_CONCENTRATION)
+    weights = term_weights_of(len(documents), np.maximum(frequencies, 1), concentration)
     weights[frequencies < np.where(block_of(matrix.keys) == TERMS, 1, fewest_documents)] = 0
     return weights
 
