@@ -19,7 +19,6 @@ from textcat_index.errors import (
     UnknownLabelError,
     UsageError,
 )
-from textcat_index.index import Index
 from textcat_index.results import (
     AddSummary,
     Evidence,
@@ -36,6 +35,7 @@ from textcat_index.version import __version__
 if TYPE_CHECKING:
     from textcat_index.evaluation.results import Evaluation, Suspect
     from textcat_index.evaluation.significance import paired_t_test, sign_test
+    from textcat_index.index import Index
     from textcat_index.readers import read_documents
 
 __all__ = [
@@ -71,14 +71,19 @@ __all__ = [
     "sign_test",
 ]
 
-# Imported on first use, to keep them out of the start-up of a single query.
+# Imported on first use, so that the command loads only what it needs, and can catch Ctrl-C meanwhile.
 _LAZY = {
+    "Index": "index",
     "Evaluation": "evaluation.results",
     "Suspect": "evaluation.results",
     "paired_t_test": "evaluation.significance",
     "sign_test": "evaluation.significance",
     "read_documents": "readers",
 }
+
+
+def __dir__() -> list[str]:
+    return sorted({*globals(), *_LAZY})
 
 
 def __getattr__(name: str) -> Any:

@@ -65,7 +65,9 @@ class Index:
     ) -> None:
         requested = opening.requested_settings(language, stemmer, stop_words, multi_label)
         self._progress = progress or no_progress
-        self._database = Database(opening.checked_path(path), readonly=readonly, timeout=timeout)
+        self._database = Database(
+            opening.checked_path(path), readonly=readonly, timeout=opening.checked_timeout(timeout)
+        )
         self._settings, self._probe = opening.open_index(self._database, requested, create=create)
         self._writer = Writer(self._database, self._progress)
 
@@ -150,18 +152,18 @@ class Index:
     def remove(self, *ids: str | Iterable[str], missing_ok: bool = False, fit: bool = True) -> int:
         """Forget documents, and give their number. `optimize` erases what they leave in the file."""
         named = [checked_name(id, "id") for given in ids for id in one_or_many(given)]
-        with self._writer.editing(self._analyzer, fit=fit) as editor:
+        with self._writer.editing(self._analyzer, fit=fit, bulk=len(named) > 1) as editor:
             editor.apply(removed=editor.stored(named, missing_ok=missing_ok))
         return editor.changed
 
     def rename_label(self, old: str, new: str, *, fit: bool = True) -> int:
         """Rename a label, or merge it into one that exists. Gives the number of its documents."""
-        with self._writer.editing(self._analyzer, fit=fit) as editor:
+        with self._writer.editing(self._analyzer, fit=fit, bulk=True) as editor:
             return editor.rename_label(checked_name(old, "label"), checked_name(new, "label"))
 
     def drop_label(self, label: str, *, fit: bool = True) -> int:
         """Remove a label's documents; in a multi-label index, only the label. Gives their number."""
-        with self._writer.editing(self._analyzer, fit=fit) as editor:
+        with self._writer.editing(self._analyzer, fit=fit, bulk=True) as editor:
             return editor.drop_label(checked_name(label, "label"))
 
     def merge(self, *others: "Path | Index", replace: bool = False, fit: bool = True) -> AddSummary:

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from textcat_index.analysis.stemmers import language_code
 from textcat_index.analysis.words import words
+from textcat_index.document import one_or_many
 from textcat_index.errors import UsageError
 
 StopWords = str | os.PathLike[str] | Iterable[str]
@@ -25,8 +26,10 @@ _ENGLISH = """
 
 def resolve_stop_words(option: StopWords) -> tuple[str, ...]:
     """The sorted stop words for `none`, a language, a file's path, or the words themselves."""
-    listed = _named(option) if isinstance(option, str | os.PathLike) else " ".join(option)
-    return tuple(sorted(set(words(listed))))
+    listed = [_named(option)] if isinstance(option, str | os.PathLike) else one_or_many(option)
+    if not all(isinstance(entry, str) for entry in listed):
+        raise UsageError(f'stop_words must be "none", a language, a path or a list of words, not {option!r}.')
+    return tuple(sorted(set(words(" ".join(listed)))))
 
 
 def _named(name: str | os.PathLike[str]) -> str:

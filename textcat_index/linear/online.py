@@ -7,12 +7,13 @@ import numpy as np
 from textcat_index.analysis.analyzer import Analyzer
 from textcat_index.document import Content
 from textcat_index.linear.features import Features, extract
+from textcat_index.linear.keys import term_keys
 from textcat_index.linear.model import Model, dual_step
-from textcat_index.linear.stored import model_for
+from textcat_index.linear.stored import fitted_biases, model_for
 from textcat_index.linear.vectors import new_term_weights
 from textcat_index.methods.stored import nearest_by_rare_terms
 from textcat_index.rows import Array, Rows, offsets_of, product, run_starts, stable_order
-from textcat_index.storage import documents, labels
+from textcat_index.storage import documents, labels, terms
 from textcat_index.storage import model as tables
 from textcat_index.storage.snapshot import Transaction
 
@@ -21,6 +22,7 @@ NEIGHBOURS = 10
 STEPS_BEFORE_A_FIT = 500
 # A longer neighbour would make the edit cost what it costs, not what the document costs.
 _LONGEST_NEIGHBOUR = 20_000
+_YOUNG_CLASS = 100
 _NEGLIGIBLE = 1e-5
 # Weights are stored in 16 bits, so this share of one is left when it should have cancelled.
 _ROUNDING = 4e-3
@@ -29,14 +31,14 @@ _ROUNDING = 4e-3
 def learn(transaction: Transaction, analyzer: Analyzer, number: int, content: Content) -> None:
     """Take a step of the solver on a stored document.
 
-    A lone step on a mistake overshoots and spoils similar texts. So there the nearest documents get a
-    step each to push back, and then the document gets its own again.
+    A lone step on a mistake, or for a class that has met few counter-examples, overshoots and spoils similar
+    texts. So there the nearest documents get a step each to push back, and then the document its own again.
     """
     if not len(labels.classes(transaction)):
         return
     own = extract(analyzer, [content])
     group = _Group(transaction, np.array([number]), own, bring_features=True)
-    if group.is_mistaken():
+    if group.is_mistaken() or group.has_young_class():
         similar = documents.by_numbers(transaction, nearest_by_rare_terms(transaction, number, NEIGHBOURS))
         similar = [other for other in similar if len(other.text) <= _LONGEST_NEIGHBOUR]
         features = Features.stack([own, extract(analyzer, [other.text for other in similar])])
@@ -46,8 +48,15 @@ def learn(transaction: Transaction, analyzer: Analyzer, number: int, content: Co
 
 
 def forget(transaction: Transaction, analyzer: Analyzer, number: int, content: Content) -> None:
-    """Take a document's share out of the weights."""
-    _Group(transaction, np.array([number]), extract(analyzer, [content]), bring_features=False).withdraw()
+    """Take a document's share out of the weights, and drop the terms that have left the index with it."""
+    analysed = analyzer.analyse([content])
+    frequencies = terms.look_up(transaction, analysed.terms)[1].tolist()
+    gone = term_keys([term for term, df in zip(analysed.terms, frequencies, strict=True) if not df])
+    _Group(
+        transaction, np.array([number]), extract(analyzer, [content], analysed), bring_features=False
+    ).withdraw()
+    if len(gone):
+        tables.delete_features(transaction, gone)
     tables.delete_alphas(transaction, np.array([number]))
 
 
@@ -71,6 +80,12 @@ class _Group:
 
     def is_mistaken(self) -> bool:
         return bool((self._model.calibration.chosen(self._margins[:1]) != self._members[:1]).any())
+
+    def has_young_class(self) -> bool:
+        own = self._members[0]
+        if (self._classes.sizes[own] < _YOUNG_CLASS).any():
+            return True
+        return not fitted_biases(self._transaction).keys() >= set(self._classes.numbers[own].tolist())
 
     def solve(self) -> None:
         """A step on each document in turn, and on the first again. Overlaps stand in for the weights."""

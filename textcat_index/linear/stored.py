@@ -42,9 +42,13 @@ def _read(snapshot: Snapshot, keys: Array | None) -> Model:
     return Model(rows.keys, rows.term_weights, labels.classes(snapshot).by_position(rows.weights), *constants)
 
 
+def fitted_biases(snapshot: Snapshot) -> dict[int, float]:
+    """By label number, for the classes that the last fit saw."""
+    return dict(required_fit(snapshot).parameters["biases"])
+
+
 def _constants(snapshot: Snapshot) -> tuple[Array, Shape, Calibration]:
-    parameters = required_fit(snapshot).parameters
-    biases = dict(parameters["biases"])
+    parameters, biases = required_fit(snapshot).parameters, fitted_biases(snapshot)
     return (
         np.array([biases.get(number, BIAS) for number in labels.classes(snapshot).numbers.tolist()]),
         Shape(**parameters["shape"]),

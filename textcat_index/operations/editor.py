@@ -52,13 +52,14 @@ class Editor:
         transaction = self.transaction
         removed = sorted(removed, key=lambda document: document.number)
         moved = [document for document, _ in relabelled]
-        stepping = self._count_changes(len(removed) + len(moved) + len(added))
+        stepping = self._count_changes(len({one.id for group in (removed, moved, added) for one in group}))
+        if removed:
+            inversion.remove(transaction, numbers_of(removed))
         if stepping:
             for document in (*removed, *moved):
                 online.forget(transaction, self.analyzer, document.number, document.text)
-        if removed:
+        elif removed:
             model.delete_alphas(transaction, numbers_of(removed))
-            inversion.remove(transaction, numbers_of(removed))
         if moved:
             inversion.relabel(transaction, numbers_of(moved), [names for _, names in relabelled])
         numbers, empty = self._insert(added, counter or self._analyse) if added else ([], 0)

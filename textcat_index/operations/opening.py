@@ -14,12 +14,21 @@ from textcat_index.storage import settings as table
 from textcat_index.storage.database import Database
 from textcat_index.storage.snapshot import Transaction
 
+# SQLite counts its milliseconds in 32 bits.
+_LONGEST_TIMEOUT = 2_000_000
+
 
 def checked_path(path: object) -> str:
     name = os.fspath(path) if isinstance(path, str | os.PathLike) else None
     if not name or not isinstance(name, str) or "\0" in name:
         raise UsageError(f'An index needs the path of a file, or ":memory:", not {path!r}.')
     return name
+
+
+def checked_timeout(timeout: object) -> float:
+    if not isinstance(timeout, int | float) or not timeout >= 0:
+        raise UsageError(f"timeout must be a number of seconds, 0 or more, not {timeout!r}.")
+    return min(timeout, _LONGEST_TIMEOUT)
 
 
 def requested_settings(

@@ -23,7 +23,7 @@ class _Wishes:
 
     fit: bool = False
     bulk: bool = False
-    changed: int = 0
+    writes: int = 0
 
 
 class Writer:
@@ -35,19 +35,26 @@ class Writer:
     @contextmanager
     def editing(self, analyzer: Analyzer, *, fit: bool, bulk: bool = False) -> Iterator[Editor]:
         """A transaction, or a part of one. The documents commit first, and a due fit follows."""
-        outermost = self._database.open_transaction is None
-        with self._database.write() as transaction:
-            if outermost:
-                self._thread.wishes = _Wishes()
-            wishes, editor = self._thread.wishes, Editor(transaction, analyzer)
-            yield editor
-            if fit:
-                wishes.fit, wishes.bulk = True, wishes.bulk or bulk
-                wishes.changed += editor.changed
-            may_wait = wishes.bulk or wishes.changed > 1 or transaction.state.documents < SMALL_INDEX
-            due = outermost and wishes.fit and may_wait and fit_due(transaction)
-        if due:
-            self._refit(analyzer)
+        outermost, transaction, due = self._database.open_transaction is None, None, False
+        try:
+            with self._database.write() as transaction:
+                if outermost:
+                    self._thread.wishes = _Wishes()
+                wishes, editor = self._thread.wishes, Editor(transaction, analyzer)
+                yield editor
+                if fit:
+                    wishes.fit, wishes.bulk = True, wishes.bulk or bulk
+                    wishes.writes += editor.changed > 0
+                may_wait = wishes.bulk or wishes.writes > 1 or transaction.state.documents < SMALL_INDEX
+                due = outermost and wishes.fit and may_wait and fit_due(transaction)
+            if due:
+                self._refit(analyzer)
+        except KeyboardInterrupt:
+            if transaction and transaction.committed:
+                notices.warning(
+                    "The documents are in" + (", and a fit is due. Run fit to finish." if due else ".")
+                )
+            raise
 
     def _refit(self, analyzer: Analyzer) -> None:
         try:
@@ -55,6 +62,3 @@ class Writer:
         except TextcatError as error:
             # Raising would tell the caller that a write had failed which has been committed.
             notices.warning(f"The documents are in, but the fit failed and is still due: {error}")
-        except KeyboardInterrupt:
-            notices.warning("The documents are in, and a fit is due. Run fit to finish.")
-            raise

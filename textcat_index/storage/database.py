@@ -83,7 +83,7 @@ class Database:
         """A snapshot; inside a write, the write's own view."""
         with self._explaining():
             if transaction := self.open_transaction:
-                transaction.settle()
+                self._settle(transaction)
                 yield transaction
             else:
                 with self._snapshot() as snapshot:
@@ -124,7 +124,7 @@ class Database:
                     self._settle(transaction)
                     if connection.total_changes != changes:
                         transaction.save_state()
-                    connection.commit()
+                    transaction.commit()
                 finally:
                     self._thread.write = (None, None)
 

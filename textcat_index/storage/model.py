@@ -77,6 +77,10 @@ def update_features(transaction: Transaction, rows: FeatureRows, deleted: Array)
     features.update(transaction, rows.keys.tolist() + deleted.tolist(), blobs)
 
 
+def delete_features(transaction: Transaction, keys: Array) -> None:
+    features.update(transaction, keys.tolist(), [b""] * len(keys))
+
+
 def _packed(term_weights: Array, weights: Rows) -> list[bytes]:
     offsets = weights.offsets + np.arange(len(weights.offsets))
     is_weight = np.ones(offsets[-1], bool)

@@ -66,6 +66,7 @@ class Transaction(Snapshot):
 
     def __init__(self, connection: sqlite3.Connection, shared: dict[str, Any] | None = None) -> None:
         super().__init__(connection, shared)
+        self.committed = False
         # Work that a bulk write has put off, and that must be done before anything else looks.
         self.deferred: Callable[[], None] | None = None
 
@@ -77,6 +78,15 @@ class Transaction(Snapshot):
         work, self.deferred = self.deferred, None
         if work:
             work()
+
+    def commit(self) -> None:
+        try:
+            self.connection.commit()
+            self.committed = True
+        except KeyboardInterrupt:
+            # Ctrl-C during a commit is raised only once that has ended.
+            self.committed = not self.connection.in_transaction
+            raise
 
     def save_state(self) -> None:
         state = self.state
