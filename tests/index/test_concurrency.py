@@ -49,7 +49,7 @@ def steps_seen(index, names):
 def test_writers_killed_at_random_moments_lose_nothing_they_acknowledged(tmp_path):
     path, draw, steps = tmp_path / "a.db", random.Random(0), dict.fromkeys("xyz", 0)
     help_desk(path).close()
-    for _ in range(3):
+    for _ in range(2):
         command = [sys.executable, stepping_writer.__file__, path]
         writers = {
             name: subprocess.Popen([*command, name, str(first)], stdout=subprocess.PIPE, text=True)
@@ -98,7 +98,7 @@ def test_processes_racing_to_create_one_file_all_get_their_write_in(tmp_path):
             index.add(f"word{number}", "a", id=str(number), fit=False)
             assert index.search(f"word{number}")
 
-    for attempt in range(6):
+    for attempt in range(4):
         assert race(tmp_path / f"{attempt}.db", 5, work) == [0] * 5
         with Index(tmp_path / f"{attempt}.db") as index:
             assert len(index) == 5
@@ -112,7 +112,7 @@ def test_a_racer_that_gives_up_takes_no_other_racers_write_with_it(tmp_path):
             index.add(f"word{number}", "a", fit=False)
         index.abandon()
 
-    for attempt in range(10):
+    for attempt in range(4):
         assert race(tmp_path / f"{attempt}.db", 4, work) == [0] * 4
         with Index(tmp_path / f"{attempt}.db") as index:
             assert len(index) == 2

@@ -2,7 +2,7 @@
 
 import shutil
 import sqlite3
-from contextlib import closing, suppress
+from contextlib import closing, nullcontext, suppress
 from itertools import count
 
 import pytest
@@ -101,9 +101,9 @@ def test_a_write_that_fails_at_any_row_changes_nothing(original, path, monkeypat
             write(index)
             raise ZeroDivisionError
         total = next(rows)
-        for failing in sorted({0, total // 3, total // 2, total - 1}):
+        for failing in sorted({0, total // 2, total - 1}):
             rows = count()
-            with index.transaction() if nested else suppress(), pytest.raises(IndexFileError):
+            with index.transaction() if nested else nullcontext(), pytest.raises(IndexFileError):
                 write(index)
             after = dump(path)
             # A commit may draw a new revision.

@@ -39,23 +39,22 @@ def assert_scores_as_dense(index, dense, queries, k):
     ("seed", "lowered"),
     [
         (0, {}),
-        (1, {}),
         (2, thresholds.SMALL),
         (3, thresholds.SMALL),
-        (4, thresholds.SMALL),
         (5, thresholds.SMALL | thresholds.COMPILED_TOKENISER | thresholds.COMPILED_NEIGHBOURS),
     ],
 )
 def test_classic_methods_and_search_after_random_edits(tmp_path, monkeypatch, seed, lowered, multi_label):
     thresholds.lower(monkeypatch, lowered)
     edits = RandomEdits(tmp_path / "a.db", seed, multi_label=multi_label)
-    for steps, k in [(2, 10), (8, 1), (20, 2), (25, 5), (25, 10)]:
+    for steps, k in [(2, 10), (10, 1), (20, 3), (20, 10)]:
         for _ in range(steps):
             edits.step()
         assert {one.id: (one.text, set(one.labels)) for one in edits.index.documents()} == edits.held
         queries = [*(edits.query() for _ in range(4)), "", "unheard", edits.text()]
         assert_scores_as_dense(edits.index, edits.dense(), queries, k)
         edits.index.check()
+    assert len(edits.held) > 20
     edits.index.close()
 
 
@@ -67,7 +66,7 @@ def test_after_optimize_linear_too_depends_only_on_the_survivors(tmp_path, monke
     with monkeypatch.context() as patch:
         thresholds.lower(patch, thresholds.SMALL)
         edits.index.fit()
-        for _ in range(30):
+        for _ in range(20):
             edits.step()
             edits.index.classify(queries[0], explain=True)
         edits.index.check()

@@ -33,14 +33,16 @@ class RandomEdits:
         if kind < 0.2 and self.held:
             return self.held[self._some_id()][0]
         if kind < 0.3:
-            return {word: draw.choice([1, 2, 254, 255, 256, 70_000]) for word in draw.sample(WORDS, 2)}
+            # In simple ratios: 70,000 to 1 would give similarities that differ past the precision promised.
+            scale = draw.choice([1, 85, 128, 255, 35_000])
+            return {word: scale * draw.randint(1, 3) for word in draw.sample(WORDS, 2)}
         return " ".join(draw.choices(WORDS, ODDS, k=draw.choice([0, 1, 2, 3, 3, 5, 9])))
 
     def query(self):
         return " ".join(self.draw.choices([*WORDS, "unheard"], [*ODDS, 0.5], k=self.draw.randint(1, 6)))
 
     def step(self):
-        edits = [self.add, self.add, self.add_many, self.add_many, self.reopen, self.roll_back]
+        edits = [self.add, *[self.add_many] * 4, self.reopen, self.roll_back]
         if self.held:
             edits += [self.replace, self.relabel, self.relabel, self.remove, self.remove, self.several]
         if self._labels_in_use():
