@@ -14,6 +14,7 @@ from textcat_index.document import Document
 from textcat_index.errors import InputError, MissingExtraError, SettingsError, UsageError
 from textcat_index.index import Index
 from textcat_index.operations.adding import Adder, as_documents
+from textcat_index.readers.cells import labels_in_cell
 from textcat_index.results import AddSummary, Prediction
 from textcat_index.rows import Rows
 from textcat_index.settings import Settings
@@ -70,7 +71,7 @@ def add_many(
     if isinstance(documents, DataFrame):
         columns = [text_column, label_column, *([] if id_column is None else [id_column])]
         _check_columns(documents, columns)
-        partitions = [delayed(_records)(part[columns]) for part in documents.to_delayed()]
+        partitions = [delayed(_records)(part[columns], index.multi_label) for part in documents.to_delayed()]
     elif isinstance(documents, Bag):
         partitions = documents.to_delayed()
     else:
@@ -134,8 +135,11 @@ def _cells(column: Any, missing: str | None) -> Iterator[Any]:
         yield missing if is_missing else str(int(cell)) if is_whole else cell
 
 
-def _records(frame: Any) -> list[tuple[Any, ...]]:
-    columns = (_cells(frame.iloc[:, place], None if place else "") for place in range(frame.shape[1]))
+def _records(frame: Any, multi_label: bool) -> list[tuple[Any, ...]]:
+    columns = [_cells(frame.iloc[:, place], None if place else "") for place in range(frame.shape[1])]
+    if multi_label:
+        # Dask turns a column of lists into strings, which must not be taken for single labels.
+        columns[1] = (labels_in_cell(cell) if isinstance(cell, str) else cell for cell in columns[1])
     return list(zip(*columns, strict=True))
 
 

@@ -4,6 +4,7 @@ import os
 import warnings
 from collections.abc import Hashable, Iterable, Mapping
 from contextlib import suppress
+from itertools import count
 from typing import Any, Self
 
 import numpy as np
@@ -208,11 +209,10 @@ def _with_names(known: dict[Hashable, str], labels: list[Hashable]) -> dict[Hash
     """Every label in order, with the string that stands for it in the index: itself, where that can be."""
     names, taken = dict(known), set(known.values())
     for label in _in_order(set(labels) - names.keys()):
-        name = f"#{len(names)}"
-        with suppress(InputError):
-            name = checked_name(str(label), "label")
-        while name in taken:
-            name = f"#{name[:900]}"
+        name = next(stand_in for number in count(len(names)) if (stand_in := f"#{number}") not in taken)
+        if str(label) not in taken:
+            with suppress(InputError):
+                name = checked_name(str(label), "label")
         names[label] = name
         taken.add(name)
     return {label: names[label] for label in _in_order(names)}

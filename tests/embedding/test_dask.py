@@ -173,6 +173,13 @@ def test_several_labels_go_in_and_come_out(client):
     assert client.compute(lazy).result().predicted_label.tolist() == [("g", "r"), ("b",)]
 
 
+def test_a_dataframe_gives_several_labels_as_lists_or_as_a_file_does(client):
+    frame = pd.DataFrame({"text": list("abcde"), "label": [["r", "g"], [], "b|r", "b", None]})
+    with Index(":memory:", multi_label=True) as index:
+        add_many(index, dask.dataframe.from_pandas(frame, npartitions=2), client=client)
+        assert [sorted(one.labels) for one in index.documents()] == [["g", "r"], [], ["b", "r"], ["b"], []]
+
+
 def test_the_example_in_the_manual(client, tmp_path):
     with client.as_current():
         run_examples(ROOT / "docs" / "embedding.md", "run-with-dask", tmp_path)

@@ -52,7 +52,7 @@ def test_answers_as_an_index_of_the_same_documents(method):
         [True, False, True],
         ["007", "7", ""],
         ["a\0", "a", "x" * 2000],
-        [7, "7", "#7"],
+        [7, "7", "#2"],
         [1, 2.0, 2**70],
         [-1, 0, 2**63],
         [b"x", b"y", b"z"],

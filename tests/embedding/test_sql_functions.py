@@ -74,6 +74,12 @@ def test_a_minimum_confidence_withholds_only_the_label(index, connection):
     assert answer(connection, "my order") == (None, index.classify("my order").confidence)
 
 
+def test_a_schema_cannot_depend_on_answers_that_change(index, connection):
+    index.register(connection)
+    with pytest.raises(sqlite3.OperationalError, match="non-deterministic"):
+        connection.execute("CREATE TABLE inbox (body, label AS (textcat_label(body)))")
+
+
 def test_certain_failures_come_at_registration(connection):
     with Index(":memory:") as index:
         index.add("a text", "a label", fit=False)
