@@ -10,6 +10,7 @@ from functools import partial
 from typing import Any, TypeVar
 
 from textcat_index.errors import BusyError, IndexFileError, UsageError
+from textcat_index.notices import notices
 from textcat_index.storage import file
 from textcat_index.storage.failures import busy, explained, is_ours, when_free
 from textcat_index.storage.pool import Connection, Pool
@@ -51,8 +52,17 @@ class Database:
         connection = file.connect(self.path, create=create)
         try:
             version = file.format_version(connection, self.name)
+            file.check_size(self.path, self.name, version)
             if version == 0 and not create:
                 raise IndexFileError(f"{self.name} is empty, not a textcat index. Fill it with add.")
+            if version < file.FORMAT_VERSION and self.readonly:
+                notices.warning(
+                    f"{self.name} is in an older format, so it is read from a copy in memory. Run optimize to upgrade it."
+                )
+                self._memory = file.connect(file.MEMORY)
+                connection.backup(self._memory)
+                file.migrate(self._memory, self.name, initialise)
+                return
             if version < file.FORMAT_VERSION:
                 file.migrate(connection, self.name, initialise)
             # Opened before this one closes, so that the log is not torn down and set up again.
@@ -91,7 +101,7 @@ class Database:
 
     def stream(self, produce: Callable[[Snapshot], Iterator[Item]]) -> Iterator[Item]:
         """What `produce` reads from one snapshot, lazily where that holds up no write."""
-        if self.in_memory or self.open_transaction:
+        if self._memory or self.open_transaction:
             with self.read() as snapshot:
                 return iter(list(produce(snapshot)))
         return self._stream(produce)

@@ -80,6 +80,17 @@ def format_version(connection: sqlite3.Connection, name: str) -> int:
     return version
 
 
+def check_size(path: str, name: str, version: int) -> None:
+    """SQLite pads a short last page with zeros, and takes a file of one byte for an empty one."""
+    if os.path.getsize(path) % 512:
+        what = (
+            "truncated. Restore it from a backup"
+            if version
+            else "not a textcat index: it is not an SQLite file"
+        )
+        raise IndexFileError(f"{name} is {what}.")
+
+
 def migrate(connection: sqlite3.Connection, name: str, initialise: Callable[[Transaction], None]) -> bool:
     """Bring the schema up to date in one transaction. True if that created the index."""
     from sqlite_utils import Database

@@ -69,6 +69,11 @@ class Pool:
     def close(self) -> None:
         with self._changed:
             self._refusal = "The index is closed."
+            # What this thread is still reading can only be a listing that was left unfinished.
+            for connection, thread in list(self._leased.items()):
+                if thread == threading.get_ident() and not connection.writing:
+                    del self._leased[connection]
+                    self._idle.append(connection)
             while self._idle:
                 self._idle.pop().close()
 

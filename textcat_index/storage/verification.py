@@ -40,6 +40,8 @@ def faults(snapshot: Snapshot, progress: Progress) -> Iterator[str]:
     rows = model.read_features(snapshot)
     if not (np.isfinite(rows.weights.values).all() and np.isfinite(rows.term_weights).all()):
         yield "features has a weight that is not a number"
+    if not np.isfinite(model.read_alphas(snapshot, numbers).values).all():
+        yield "alphas has a value that is not a number"
 
 
 def _term_and_class_faults(
