@@ -92,6 +92,13 @@ def test_a_correction_can_be_taken_back(index):
     assert index.labels() == {"a": 1}
 
 
+def test_a_text_whose_generated_id_has_gone_to_another_can_be_added_again(index):
+    id = index.add("fee", "a", fit=False)
+    index.add("bug", "b", id=id, replace=True, fit=False)
+    assert index.add("fee", "a", fit=False) == index.add("fee", "a", fit=False) != id
+    assert index.labels() == {"a": 1, "b": 1}
+
+
 def test_add_many_keeps_both_labels_with_a_notice_unless_replacing(index, caplog):
     add(index, ("fee", "a"))
     assert not caplog.records

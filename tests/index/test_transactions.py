@@ -1,5 +1,6 @@
 """A write is all or nothing, whichever method makes it and whatever stops it."""
 
+import pickle
 import shutil
 import sqlite3
 from contextlib import closing, nullcontext, suppress
@@ -157,9 +158,9 @@ def test_a_failed_part_of_a_transaction_spares_the_rest(path, monkeypatch):
         index.check()
 
 
-@pytest.mark.parametrize("action", [Index.optimize, Index.copy])
-def test_what_cannot_run_in_a_transaction_says_so(path, action):
-    with Index(path) as index, index.transaction(), pytest.raises(UsageError, match="transaction"):
+@pytest.mark.parametrize("action", [Index.optimize, Index.copy, pickle.dumps])
+def test_what_cannot_run_in_a_transaction_says_so(original, action):
+    with original.copy() as index, index.transaction(), pytest.raises(UsageError, match="transaction"):
         action(index)
 
 
