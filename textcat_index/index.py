@@ -244,7 +244,7 @@ class Index:
 
         `options` are those of `classify`.
         """
-        sql_functions.register(connection, partial(self.classify, top=1, **options))
+        sql_functions.register(connection, partial(self.classify, **options))
 
     # Looking inside
 

@@ -174,6 +174,7 @@ class Adder:
                 f"Kept {plural(self._kept_both, 'text')} that the index also holds under another label. "
                 "audit lists them; --replace makes the new label correct the old."
             )
+        self._empty = self._kept_both = 0
         if labels.highest_number(self._editor.transaction) > highest_label:
             for old, new in list(_case_twins(labels.classes(self._editor.transaction), highest_label))[
                 :_PAIRS_NAMED

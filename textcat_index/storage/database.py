@@ -20,6 +20,8 @@ Item = TypeVar("Item")
 
 
 class Database:
+    _memory: Connection | None = None
+
     def __init__(self, name: str, *, readonly: bool, timeout: float) -> None:
         self.name = name
         self.in_memory = name == file.MEMORY
@@ -30,7 +32,6 @@ class Database:
         self._shared: dict[str, Any] = {}
         self._thread = threading.local()
         self._pool = Pool(partial(_configured, self.path, readonly, timeout))
-        self._memory: Connection | None = None
 
     def open(self, *, create: bool, initialise: Callable[[Transaction], None]) -> None:
         """Check the file, and create or migrate it if need be."""
@@ -57,7 +58,8 @@ class Database:
                 raise IndexFileError(f"{self.name} is empty, not a textcat index. Fill it with add.")
             if version < file.FORMAT_VERSION and self.readonly:
                 notices.warning(
-                    f"{self.name} is in an older format, so it is read from a copy in memory. Run optimize to upgrade it."
+                    f"{self.name} is in an older format, so it is read from a copy in memory. "
+                    "Run optimize to upgrade it."
                 )
                 self._memory = file.connect(file.MEMORY)
                 connection.backup(self._memory)
@@ -76,6 +78,10 @@ class Database:
         if self._memory:
             self._memory.close()
             self._memory = None
+
+    def __del__(self) -> None:
+        if self._memory:
+            self._memory.close()
 
     def abandon(self) -> None:
         self.close()

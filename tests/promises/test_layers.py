@@ -1,0 +1,49 @@
+"""Imports run one way, and SQL stays in storage."""
+
+import ast
+import re
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parents[2]
+# Modules that are not named here are shared types and helpers, at the bottom.
+LAYERS = [
+    *("__main__", "cli", "__init__", "sklearn", "dask", "index", "readers", "operations", "evaluation"),
+    *("linear", "methods", "storage", "migrations", "analysis"),
+]
+SOURCES = [
+    path for folder in ("textcat_index", "cli", "migrations") for path in (ROOT / folder).rglob("*.py")
+]
+
+
+def layer_of(path):
+    parts = path.relative_to(ROOT).with_suffix("").parts
+    return parts[1] if parts[0] == "textcat_index" else parts[0]
+
+
+def depth(layer):
+    return LAYERS.index(layer) if layer in LAYERS else len(LAYERS)
+
+
+def imported_layers(path):
+    for node in ast.walk(ast.parse(path.read_text("utf-8"))):
+        names = [alias.name for alias in node.names] if isinstance(node, ast.Import) else []
+        for name in [node.module] if isinstance(node, ast.ImportFrom) else names:
+            package, *rest = name.split(".")
+            if package == "textcat_index":
+                yield rest[0] if rest else "__init__"
+
+
+@pytest.mark.parametrize("layer", sorted(set(map(layer_of, SOURCES))))
+def test_imports_run_downwards(layer):
+    own = [path for path in SOURCES if layer_of(path) == layer]
+    assert not [
+        (path.name, used) for path in own for used in imported_layers(path) if depth(used) < depth(layer)
+    ]
+
+
+def test_sql_is_only_in_storage_and_in_the_reader_of_other_databases():
+    statement = re.compile(r"\b(SELECT .* FROM|INSERT INTO|DELETE FROM|UPDATE \w+ SET|PRAGMA \w+)\b")
+    holders = {layer_of(path) for path in SOURCES if statement.search(path.read_text("utf-8"))} - {"readers"}
+    assert holders == {"storage", "migrations"}
