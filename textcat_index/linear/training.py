@@ -24,8 +24,6 @@ Result = TypeVar("Result")
 PASSES = 3
 SMALLEST_WEIGHT = 0.03
 FEWEST_HELD_OUT, MOST_HELD_OUT = 800, 3000
-UNKNOWN = 0.5
-BALANCE = 1.0
 
 
 def fit(
@@ -46,14 +44,14 @@ def fit(
 
 def fewest_documents(documents: int) -> int:
     """How many documents must hold a pair or an n-gram for the model to keep it."""
-    return 1 if documents < 100 else 2 if documents < 100_000 else 5
+    return 1 if documents < 100 else 2 if documents < 5000 else 3 if documents < 100_000 else 5
 
 
 def shape_for(documents: int) -> Shape:
     """With few documents, the blocks that read only the start of a long text would drown its terms."""
     return Shape(
         coverage_power=float(np.interp(documents, [500, 5000], [0.5, 0.25])),
-        unknown_weight=UNKNOWN * float(np.sqrt(np.log(documents + 1))),
+        unknown_weight=float(np.sqrt(np.log(documents + 1)) / 2),
     )
 
 
@@ -131,8 +129,9 @@ class _Training:
     ) -> tuple[Array, list[Result]]:
         """The term weights that `documents` give, and the outcome of each group's solver on them."""
         weights = term_weights(self._matrix, self._memberships, self._classes, documents, self._fewest)
+        # Errors on a rare class cost more, so that each class weighs the same in all.
         sizes = np.maximum(self._sizes(documents), 1)
-        costs = COST * (sizes.sum() / max(self._classes, 1) / sizes) ** BALANCE
+        costs = COST * sizes.sum() / max(self._classes, 1) / sizes
         problem = Problem(*self._matrix.vectors(weights, self._shape), len(weights), self._memberships, costs)
         # Unlike the newer generators, this one promises the same stream in every release of numpy.
         generator = np.random.RandomState(0 if alphas is None else 1)

@@ -22,7 +22,7 @@ class Shape:
 
     terms: float = 0.7
     pairs: float = 0.55
-    grams: float = 0.7
+    grams: float = 0.8
     coverage_power: float = 0.5
     unknown_weight: float = 0.0
 
