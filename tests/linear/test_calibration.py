@@ -9,12 +9,14 @@ def generator():
     return np.random.default_rng(0)
 
 
-@pytest.mark.parametrize("sharpness", [1.5, 9.0])
-def test_the_sharpness_that_drew_the_labels_is_found(generator, sharpness):
-    margins = generator.normal(-0.5, 0.5, (4000, 5))
-    labels = (sharpness * margins + generator.gumbel(size=margins.shape)).argmax(axis=1)
-    found = calibrate(margins, np.eye(5, dtype=bool)[labels], multi_label=False, may_be_empty=False)
+@pytest.mark.parametrize(("sharpness", "damping"), [(1.5, 0.0), (9.0, 0.6)])
+def test_the_parameters_that_drew_the_labels_are_found(generator, sharpness, damping):
+    margins = generator.uniform(-1, 0.8, (8000, 4))
+    logits = sharpness * np.exp(-damping * margins.max(axis=1, keepdims=True)) * margins
+    labels = (logits + generator.gumbel(size=margins.shape)).argmax(axis=1)
+    found = calibrate(margins, np.eye(4, dtype=bool)[labels], multi_label=False, may_be_empty=False)
     assert found.sharpness == pytest.approx(sharpness, rel=0.1)
+    assert found.damping == pytest.approx(damping, abs=0.15)
 
 
 def test_each_labels_probability_is_found(generator):

@@ -153,7 +153,8 @@ from textcat_index.settings import Settings
 found = features.extract(Analyzer(Settings()), ["my card"])
 keys = found.distinct_keys()
 weights = Rows.from_lists([[0]] * len(keys))
-fitted = model.Model(keys, np.ones(len(keys)), weights, np.zeros(1), vectors.Shape(), calibration.Calibration())
+constants = np.zeros(1), vectors.Shape(), calibration.Calibration()
+fitted = model.Model(keys, np.ones(len(keys)), weights, *constants)
 assert fitted.margins(found)[0] > 0
 assert not {"numba", "scipy"} & set(sys.modules)
 """

@@ -20,13 +20,14 @@ _FLOOR = 1e-4
 class Calibration:
     """A few numbers that hold for any number of classes. The defaults serve when nothing can be held out.
 
-    With one label to a document, probabilities are the softmax of `sharpness * margins`. With several,
-    each label's is the logistic function of `sharpness * (margin - rivalry * best margin) + offset`.
+    With `level` the best margin, limited to ±1: for one label to a document, probabilities are the softmax
+    of `sharpness * exp(-damping * level) * margins`; for several, each label's is the logistic function of
+    `sharpness * (margin - damping * level) + offset`.
     """
 
     multi_label: bool = False
     sharpness: float = _USUAL_SHARPNESS
-    rivalry: float = 0.0
+    damping: float = 0.0
     offset: float = 0.0
     may_be_empty: bool = False
 
@@ -34,11 +35,11 @@ class Calibration:
         if not margins.size:
             return np.zeros(margins.shape)
         best = margins.max(axis=1, keepdims=True)
+        level = np.minimum(np.maximum(best, -1.0), 1.0)
         if self.multi_label:
-            # Past 1 a label is certain, and being more so says nothing against the others.
-            logits = self.sharpness * (margins - self.rivalry * np.minimum(best, 1.0)) + self.offset
+            logits = self.sharpness * (margins - self.damping * level) + self.offset
             return 0.5 + 0.5 * np.tanh(logits / 2)
-        odds = np.exp(self.sharpness * (margins - best))
+        odds = np.exp(self.sharpness * np.exp(-self.damping * level) * (margins - best))
         return odds / odds.sum(axis=1, keepdims=True)
 
     def chosen(self, margins: Array) -> Array:
@@ -54,20 +55,20 @@ class Calibration:
 def calibrate(margins: Array, members: Array, *, multi_label: bool, may_be_empty: bool) -> Calibration:
     """The most likely calibration, given held-out documents' margins and true classes."""
 
-    def at(steepening: float, rivalry: float = 0.0, offset: float = 0.0) -> Calibration:
+    def at(steepening: float, damping: float = 0.0, offset: float = 0.0) -> Calibration:
         sharpness = round(_USUAL_SHARPNESS * math.exp(steepening), 3)
-        return Calibration(multi_label, sharpness, rivalry, offset, multi_label and may_be_empty)
+        return Calibration(multi_label, sharpness, damping, offset, multi_label and may_be_empty)
 
-    def loss(steepening: float, rivalry: float = 0.0, offset: float = 0.0) -> float:
+    def loss(steepening: float, damping: float = 0.0, offset: float = 0.0) -> float:
         # The prior keeps the parameters usual unless the documents insist, as a handful cannot.
-        total = 2 * steepening**2 + 8 * rivalry**2 + offset**2 / 2
-        probabilities = at(steepening, rivalry, offset).probabilities(margins)
+        total = 2 * steepening**2 + 8 * damping**2 + offset**2 / 2
+        probabilities = at(steepening, damping, offset).probabilities(margins)
         total -= np.log(probabilities[members] + _FLOOR).sum()
         if multi_label:
             total -= np.log(1 + _FLOOR - probabilities[~members]).sum()
         return total
 
-    return at(*_minimise(loss, 3 if multi_label else 1))
+    return at(*_minimise(loss, 3 if multi_label else 2))
 
 
 def _minimise(loss: Callable[..., float], parameters: int) -> list[float]:
