@@ -7,16 +7,16 @@ TABLES = [
         token INTEGER NOT NULL,
         documents INTEGER NOT NULL,
         changed INTEGER NOT NULL,
-        features INTEGER NOT NULL,
+        bytes INTEGER NOT NULL,
+        bucket_bits INTEGER NOT NULL,
         parameters TEXT NOT NULL
     )""",
-    "CREATE TABLE features (key INTEGER PRIMARY KEY, weights BLOB NOT NULL)",
-    """CREATE TABLE recent_features (
+    "CREATE TABLE features (bucket INTEGER PRIMARY KEY, keys BLOB NOT NULL, weights BLOB NOT NULL)",
+    """CREATE TABLE steps (
         number INTEGER PRIMARY KEY,
         token INTEGER NOT NULL,
-        keys BLOB NOT NULL,
-        sizes BLOB NOT NULL,
-        weights BLOB NOT NULL
+        changes BLOB NOT NULL,
+        vector BLOB NOT NULL
     )""",
     "CREATE TABLE alphas (document INTEGER PRIMARY KEY, alphas BLOB NOT NULL)",
 ]

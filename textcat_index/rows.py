@@ -70,6 +70,10 @@ class Rows:
         kept = keep.nonzero()[0]
         return Rows(kept.searchsorted(self.offsets), self.columns[kept], self.values[kept])
 
+    def one_row_each(self) -> "Rows":
+        """Every entry as a row of its own, to score a query term by term."""
+        return Rows(np.arange(len(self.columns) + 1), self.columns, self.values)
+
     def with_values(self, values: Array) -> "Rows":
         return Rows(self.offsets, self.columns, values)
 
@@ -157,7 +161,12 @@ def product(left: Rows, right: Rows, width: int) -> Array:
         if len(right) * width <= 8 * len(right.columns) + 2_000_000:
             return left.csr(len(right)) @ right.dense(width)
         return (left.csr(len(right)) @ right.csr(width)).toarray()
-    taken = right.take(left.columns)
-    cells = (left.row_of_entries() * width).repeat(taken.sizes) + taken.columns
-    sums = np.bincount(cells, left.values.repeat(taken.sizes) * taken.values, len(left) * width)
+    return weighted_sums(left, right.take(left.columns), width)
+
+
+def weighted_sums(left: Rows, taken: Rows, width: int) -> Array:
+    """As `product`, where `taken` has a row for each entry of `left`."""
+    sizes = taken.sizes
+    cells = taken.columns if len(left) == 1 else (left.row_of_entries() * width).repeat(sizes) + taken.columns
+    sums = np.bincount(cells, left.values.repeat(sizes) * taken.values, len(left) * width)
     return sums.reshape(len(left), width).astype(np.float64, copy=False)

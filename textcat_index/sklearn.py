@@ -13,8 +13,7 @@ from textcat_index.analysis.stop_words import StopWords
 from textcat_index.document import Content, Document, checked_content, checked_name
 from textcat_index.errors import InputError, MissingExtraError
 from textcat_index.index import Index
-from textcat_index.linear.features import extract
-from textcat_index.linear.stored import model_for
+from textcat_index.linear.stored import StoredModel
 from textcat_index.methods.options import MethodOptions
 from textcat_index.operations.generated_ids import IdMaker
 from textcat_index.rows import Array
@@ -146,7 +145,7 @@ class TextcatClassifier(ClassifierMixin, BaseEstimator):
 
 def _calibrated(index: Index, margins: Array) -> Array:
     with index._database.read() as snapshot:
-        return model_for(snapshot, extract(index._analyzer, [""])).calibration.probabilities(margins)
+        return StoredModel(snapshot).calibration.probabilities(margins)
 
 
 def _column(values: Any, name: str, kind: str) -> tuple[list[Any], bool]:

@@ -41,7 +41,7 @@ DERIVED = {
     **{f"swapped {table}.{column}": swap(table, column) for table, column in PACKED},
     **{f"short {table}.{column}": cut_short(table, column) for table, column in PACKED},
     "short features": cut_short("features", "weights"),
-    "short recent features": "INSERT INTO recent_features VALUES (9000, 1, x'01', x'01', x'01')",
+    "short step": "INSERT INTO steps VALUES (9000, 1, x'01', x'01')",
     "short alphas": cut_short("alphas", "alphas"),
     "swapped df": swap("terms", "df"),
     "respelled term": first_row("UPDATE terms SET term = 'zzz'", "terms"),

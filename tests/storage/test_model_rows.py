@@ -3,7 +3,7 @@
 import pytest
 from support import thresholds
 from support.random_edits import RandomEdits
-from support.samples import assert_same_answers, sql
+from support.samples import assert_same_answers
 
 from textcat_index import Index
 
@@ -32,8 +32,7 @@ def stepped(path, multi_label):
 def test_folding_often_or_never_gives_the_same_scores(tmp_path, monkeypatch, multi_label):
     never = stepped(tmp_path / "never.db", multi_label)
     thresholds.lower(
-        monkeypatch, {name: size for name, size in thresholds.SMALL.items() if ".features." in name}
+        monkeypatch, {name: size for name, size in thresholds.SMALL.items() if "linear." in name}
     )
-    assert stepped(tmp_path / "often.db", multi_label) == never
-    count = "SELECT count(*) FROM recent_features"
-    assert sql(tmp_path / "often.db", count) < sql(tmp_path / "never.db", count)
+    # Folding rounds the weights to 16 bits.
+    assert stepped(tmp_path / "often.db", multi_label) == [pytest.approx(one, abs=0.01) for one in never]

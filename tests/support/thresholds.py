@@ -19,8 +19,9 @@ SMALL = {
     "methods.knnfp._LONG_LIST": 4,
     "methods.neighbours._DENSE_FROM_DF": 6,
     "methods.stored._CACHED_BYTES": 3000,
-    "storage.features._FOLD_FROM_BYTES": 5000,
-    "storage.features._CACHED_BYTES": 20_000,
+    "storage.features._BUCKETS_AT_ONCE": 3,
+    "linear.online._FOLD_FROM_ENTRIES": 300,
+    "linear.stored._FEW_DOCUMENTS": 2,
 }
 COMPILED_TOKENISER = {"analysis.analyzer.BULK_CHARACTERS": 0, "analysis.bulk._TEXTS_AT_ONCE": 4}
 COMPILED_NEIGHBOURS = {"methods.neighbours._KERNEL_FROM": 0, "methods.neighbours_kernel._QUERIES_A_TASK": 3}

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import chain
 
 import numpy as np
 
@@ -16,6 +17,7 @@ from textcat_index.settings import Settings
 MAX_WORD_CHARACTERS = 64
 # Below this, plain Python is done before the compiled tokeniser has been imported.
 BULK_CHARACTERS = 1_000_000
+_REMEMBERED_WORDS = 30_000
 _PROBE = "generously running ponies skies universities häuser chevaux hablando книгами किताबें"
 
 
@@ -37,6 +39,7 @@ class Analyzer:
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
         self._stop_words = frozenset(settings.stop_words)
+        self._term_of: dict[str, str] = {}
 
     @cached_property
     def _stem(self) -> Stem:
@@ -84,20 +87,24 @@ class Analyzer:
             Counter(sequence) if isinstance(content, str) else content
             for content, sequence in zip(contents, tokens, strict=True)
         ]
-        positions: dict[str, int] = {}
-        columns = [positions.setdefault(term, len(positions)) for counts in counted for term in counts]
+        terms = list(counted[0] if len(counted) == 1 else dict.fromkeys(chain.from_iterable(counted)))
+        position_of = dict(zip(terms, range(len(terms)), strict=True)).__getitem__
         return Analysed(
-            terms=list(positions),
+            terms=terms,
             counts=Rows.from_sizes(
                 [len(counts) for counts in counted],
-                np.array(columns, np.int32),
-                np.array([count for counts in counted for count in counts.values()], np.int32),
+                np.fromiter(map(position_of, chain.from_iterable(counted)), np.int32),
+                np.fromiter(chain.from_iterable(counts.values() for counts in counted), np.int32),
             ),
-            sequence=np.array([positions[term] for sequence in tokens for term in sequence], np.int32),
+            sequence=np.fromiter(map(position_of, chain.from_iterable(tokens)), np.int32),
             sequence_offsets=offsets_of([len(sequence) for sequence in tokens]),
         )
 
     def _tokens_of(self, word_lists: list[list[str]]) -> list[list[str]]:
-        distinct = list(set().union(*word_lists))
-        term_of = dict(zip(distinct, self.terms_of_words(distinct), strict=True)).__getitem__
-        return [list(filter(None, map(term_of, word_list))) for word_list in word_lists]
+        if len(self._term_of) > _REMEMBERED_WORDS:
+            # Replaced, not cleared: other threads may be reading it.
+            self._term_of = {}
+        term_of = self._term_of
+        if new := list(set().union(*word_lists).difference(term_of)):
+            term_of.update(zip(new, self.terms_of_words(new), strict=True))
+        return [list(filter(None, map(term_of.__getitem__, word_list))) for word_list in word_lists]

@@ -6,19 +6,18 @@ from textcat_index.analysis.analyzer import Analyzer
 from textcat_index.document import Content
 from textcat_index.linear.attribution import attribution
 from textcat_index.linear.features import Features
-from textcat_index.linear.model import Model
+from textcat_index.linear.stored import StoredModel
 
 
 def explain(
-    model: Model, analyzer: Analyzer, content: Content, features: Features, label: int
+    model: StoredModel, analyzer: Analyzer, content: Content, features: Features, label: int
 ) -> tuple[float, dict[str, float]]:
     """The class's bias, and what each word adds through its term, pairs and n-grams."""
-    vector = model.vectors(features)
-    weights = model.weights.take(vector.columns)
-    parts = weights.where(weights.columns == label).sums() * vector.values
+    weighed = model.weigh(features)
+    parts = model.products(weighed, weighed.vectors.one_row_each())[:, label]
     sources = attribution(analyzer, content)
     by_word: dict[str, float] = defaultdict(float)
-    for key, part in zip(model.keys[vector.columns].tolist(), parts.tolist(), strict=True):
+    for key, part in zip(weighed.vectors.columns.tolist(), parts.tolist(), strict=True):
         for word, share in sources[key].items():
             by_word[word] += part * share
     return float(model.biases[label]), by_word

@@ -1,21 +1,21 @@
 """Moving the stored model by one document. Its weights are a sum of documents' vectors times alphas."""
 
-from dataclasses import replace
-
 import numpy as np
 
-from textcat_index.analysis.analyzer import Analyzer
+from textcat_index.analysis.analyzer import Analysed, Analyzer
 from textcat_index.document import Content
+from textcat_index.linear import folding
 from textcat_index.linear.features import Features, extract
 from textcat_index.linear.keys import term_keys
-from textcat_index.linear.model import Model, dual_step
-from textcat_index.linear.stored import fitted_biases, model_for
+from textcat_index.linear.model import dual_step
+from textcat_index.linear.stored import StoredModel
 from textcat_index.linear.vectors import new_term_weights
 from textcat_index.methods.stored import nearest_by_rare_terms
-from textcat_index.rows import Array, Rows, offsets_of, product, run_starts, stable_order
-from textcat_index.storage import documents, labels, terms
+from textcat_index.rows import Array, Rows
+from textcat_index.storage import documents, steps, terms
 from textcat_index.storage import model as tables
 from textcat_index.storage.snapshot import Transaction
+from textcat_index.storage.steps import Steps
 
 NEIGHBOURS = 10
 # Steps take milliseconds each. Past this many, those that a due fit will replace are left out.
@@ -24,133 +24,105 @@ STEPS_BEFORE_A_FIT = 500
 _LONGEST_NEIGHBOUR = 20_000
 _YOUNG_CLASS = 100
 _NEGLIGIBLE = 1e-5
-# Weights are stored in 16 bits, so this share of one is left when it should have cancelled.
-_ROUNDING = 4e-3
+# Every query looks into the log, and one edit pays for folding all of it.
+_FOLD_FROM_ENTRIES = 20_000
 
 
-def learn(transaction: Transaction, analyzer: Analyzer, number: int, content: Content) -> None:
+def learn(
+    transaction: Transaction,
+    analyzer: Analyzer,
+    number: int,
+    content: Content,
+    analysed: Analysed | None = None,
+) -> None:
     """Take a step of the solver on a stored document.
 
     A lone step on a mistake, or for a class that has met few counter-examples, overshoots and spoils similar
     texts. So there the nearest documents get a step each to push back, and then the document its own again.
     """
-    if not len(labels.classes(transaction)):
+    model = StoredModel(transaction)
+    if not len(model.classes):
         return
-    own = extract(analyzer, [content])
-    group = _Group(transaction, np.array([number]), own, bring_features=True)
-    if group.is_mistaken() or group.has_young_class():
+    own = extract(analyzer, [content], analysed)
+    group = _Group(transaction, model, np.array([number]), own)
+    if group.needs_neighbours():
         similar = documents.by_numbers(transaction, nearest_by_rare_terms(transaction, number, NEIGHBOURS))
         similar = [other for other in similar if len(other.text) <= _LONGEST_NEIGHBOUR]
         features = Features.stack([own, extract(analyzer, [other.text for other in similar])])
-        numbers = np.append(number, documents.numbers_of(similar))
-        group = _Group(transaction, numbers, features, bring_features=True)
+        group = _Group(transaction, model, np.append(number, documents.numbers_of(similar)), features)
     group.solve()
 
 
 def forget(transaction: Transaction, analyzer: Analyzer, number: int, content: Content) -> None:
     """Take a document's share out of the weights, and drop the terms that have left the index with it."""
-    analysed = analyzer.analyse([content])
+    analysed, numbers = analyzer.analyse([content]), np.array([number])
     frequencies = terms.look_up(transaction, analysed.terms)[1].tolist()
     gone = term_keys([term for term, df in zip(analysed.terms, frequencies, strict=True) if not df])
-    _Group(
-        transaction, np.array([number]), extract(analyzer, [content], analysed), bring_features=False
-    ).withdraw()
-    if len(gone):
-        tables.delete_features(transaction, gone)
-    tables.delete_alphas(transaction, np.array([number]))
+    model, alphas = StoredModel(transaction), tables.read_alphas(transaction, numbers)
+    if len(alphas.columns) or len(gone):
+        weighed = model.weigh(extract(analyzer, [content], analysed))
+        undoing = Steps.of(weighed.vectors, weighed.term_weights, alphas.with_values(-alphas.values))
+        folding.fold(transaction, model.fit)
+        folding.withdraw(transaction, model.fit, undoing, gone)
+    tables.delete_alphas(transaction, numbers)
 
 
 class _Group:
-    """A document, first, and any neighbours, with the part of the model that they touch."""
+    """A document, first, and any neighbours. Only the first brings features that are new to the model."""
 
     def __init__(
-        self, transaction: Transaction, numbers: Array, features: Features, *, bring_features: bool
+        self, transaction: Transaction, model: StoredModel, numbers: Array, features: Features
     ) -> None:
-        self._transaction, self._numbers = transaction, numbers
-        self._classes = classes = labels.classes(transaction)
-        self._model = model_for(transaction, features)
-        if bring_features:
-            self._model = _holding(self._model, features.counts.row(0)[0], transaction.state.documents)
-        self._vectors = self._model.vectors(features)
+        self._transaction, self._model, self._numbers = transaction, model, numbers
+        keys, classes = features.counts.columns, model.classes
+        # Rounded as they will be stored, so that the step is undone with the vector that it was taken with.
+        new_weights = (
+            new_term_weights(keys, transaction.state.documents).astype(np.float16).astype(np.float32)
+        )
+        if len(features) > 1:
+            new_weights *= np.isin(keys, features.counts.row(0)[0])
+        self._weighed = model.weigh(features, new_weights)
+        self._margins = model.products(self._weighed, self._weighed.vectors) + model.biases
         self._alphas = classes.by_position(tables.read_alphas(transaction, numbers)).dense(len(classes))
         self._members = (
             classes.by_position(documents.memberships(transaction, numbers)).dense(len(classes)) > 0
         )
-        self._margins = product(self._vectors, self._model.weights, len(classes)) + self._model.biases
 
-    def is_mistaken(self) -> bool:
-        return bool((self._model.calibration.chosen(self._margins[:1]) != self._members[:1]).any())
-
-    def has_young_class(self) -> bool:
-        own = self._members[0]
-        if (self._classes.sizes[own] < _YOUNG_CLASS).any():
-            return True
-        return not fitted_biases(self._transaction).keys() >= set(self._classes.numbers[own].tolist())
+    def needs_neighbours(self) -> bool:
+        model, own = self._model, self._members[0]
+        return bool(
+            (model.calibration.chosen(self._margins[:1]) != own).any()
+            or (model.classes.sizes[own] < _YOUNG_CLASS).any()
+            or not model.fitted_biases.keys() >= set(model.classes.numbers[own].tolist())
+        )
 
     def solve(self) -> None:
         """A step on each document in turn, and on the first again. Overlaps stand in for the weights."""
-        dense = self._vectors.dense(len(self._model.keys))
-        overlaps, changes = dense @ dense.T, np.zeros(self._alphas.shape)
-        for row in [*range(len(dense)), 0]:
+        vectors, changes = self._weighed.vectors, np.zeros(self._alphas.shape)
+        overlaps = _overlaps(vectors)
+        for row in [*range(len(vectors)), 0] if len(vectors) > 1 else [0]:
             margins = self._margins[row] + overlaps[row] @ changes
             alphas = self._alphas[row] + changes[row]
             changes[row] += dual_step(margins, self._members[row], alphas, overlaps[row, row])
         if changes.any():
-            self._move_weights(changes, new_weights=True)
-            alphas = _sparse(self._alphas + changes)
-            tables.write_alphas(self._transaction, self._numbers, self._by_number(alphas))
+            tables.write_alphas(self._transaction, self._numbers, self._by_number(self._alphas + changes))
+            logged = steps.append(
+                self._transaction, vectors, self._weighed.term_weights, self._by_number(changes)
+            )
+            if logged >= _FOLD_FROM_ENTRIES:
+                folding.fold(self._transaction, self._model.fit)
 
-    def withdraw(self) -> None:
-        if self._alphas.any():
-            # A weight that the fit dropped as too small no longer holds this document's share.
-            self._move_weights(-self._alphas, new_weights=False)
-
-    def _move_weights(self, changes: Array, *, new_weights: bool) -> None:
-        model, vectors, width = self._model, self._vectors, len(self._classes)
-        added = _sparse(changes).take(vectors.row_of_entries())
-        moved_features = vectors.columns.repeat(added.sizes)
-        touched = np.bincount(moved_features).nonzero()[0]
-        held = model.weights.take(touched)
-        cells = np.append(
-            touched.repeat(held.sizes) * width + held.columns, moved_features * width + added.columns
-        )
-        order = stable_order(cells)
-        starts = run_starts(cells[order])
-        values = np.append(held.values, added.values * vectors.values.repeat(added.sizes))
-        sums = np.add.reduceat(values[order], starts)
-        keep = np.abs(sums) > _NEGLIGIBLE + _ROUNDING * np.abs(values[order[starts]])
-        if not new_weights:
-            keep &= order[starts] < len(held.columns)
-        features, columns = np.divmod(cells[order[starts[keep]]], width)
-        weights = Rows(np.append(features.searchsorted(touched), len(features)), columns, sums[keep])
-
-        emptied = (weights.sizes == 0) & (held.sizes > 0)
-        filled = weights.sizes.nonzero()[0]
-        weights = Rows(np.append(weights.offsets[filled], len(features)), columns, weights.values)
-        rows = touched[filled]
-        tables.update_features(
-            self._transaction,
-            tables.FeatureRows(model.keys[rows], model.term_weights[rows], self._by_number(weights)),
-            deleted=model.keys[touched[emptied]],
-        )
-
-    def _by_number(self, rows: Rows) -> Rows:
-        return rows.with_columns(self._classes.numbers[rows.columns])
+    def _by_number(self, matrix: Array) -> Rows:
+        rows, columns = (np.abs(matrix) > _NEGLIGIBLE).nonzero()
+        offsets = rows.searchsorted(np.arange(len(matrix) + 1))
+        return Rows(offsets, self._model.classes.numbers[columns], matrix[rows, columns])
 
 
-def _holding(model: Model, keys: Array, documents: int) -> Model:
-    """The model with an empty row for each of the keys that it lacks."""
-    new = np.setdiff1d(keys, model.keys, assume_unique=True)
-    order = np.append(model.keys, new).argsort(kind="stable")
-    sizes = np.append(model.weights.sizes, np.zeros(len(new), np.int64))[order]
-    return replace(
-        model,
-        keys=np.append(model.keys, new)[order],
-        term_weights=np.append(model.term_weights, new_term_weights(new, documents))[order],
-        weights=Rows(offsets_of(sizes), model.weights.columns, model.weights.values),
-    )
-
-
-def _sparse(matrix: Array) -> Rows:
-    rows, columns = (np.abs(matrix) > _NEGLIGIBLE).nonzero()
-    return Rows(rows.searchsorted(np.arange(len(matrix) + 1)), columns, matrix[rows, columns])
+def _overlaps(vectors: Rows) -> Array:
+    """The product of each vector with each."""
+    if len(vectors) == 1:
+        return np.array([[vectors.values @ vectors.values]])
+    keys, columns = np.unique(vectors.columns, return_inverse=True)
+    dense = vectors.with_columns(columns).dense(len(keys))
+    # Not a matrix product: that would wake a pool of threads for a moment's work.
+    return np.einsum("ik,jk->ij", dense, dense)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from textcat_index.methods.options import MethodOptions
-from textcat_index.methods.space import Queries, one_row_each
+from textcat_index.methods.space import Queries
 from textcat_index.rows import Array, Rows, product
 
 
@@ -16,7 +16,7 @@ def score(queries: Queries, options: MethodOptions) -> Array:
 
 def explain(query: Queries, options: MethodOptions, label: int) -> tuple[float, Array]:
     """The parts of the class's log joint probability."""
-    return float(_log_priors(query)[label]), _log_likelihoods(query, one_row_each(query.counts))[:, label]
+    return float(_log_priors(query)[label]), _log_likelihoods(query, query.counts.one_row_each())[:, label]
 
 
 def _log_priors(queries: Queries) -> Array:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from textcat_index.methods.options import MethodOptions
-from textcat_index.methods.space import Queries, one_row_each
+from textcat_index.methods.space import Queries
 from textcat_index.rows import Array, Rows, product
 from textcat_index.weighting import smooth_idf
 
@@ -13,7 +13,7 @@ def score(queries: Queries, options: MethodOptions) -> Array:
 
 
 def explain(query: Queries, options: MethodOptions, label: int) -> tuple[float, Array]:
-    return 0.0, _cosines(query, one_row_each(query.unit_vectors()))[:, label]
+    return 0.0, _cosines(query, query.unit_vectors().one_row_each())[:, label]
 
 
 def _cosines(queries: Queries, vectors: Rows) -> Array:

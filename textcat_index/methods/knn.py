@@ -5,7 +5,7 @@ import numpy as np
 from textcat_index.methods.neighbours import nearest
 from textcat_index.methods.options import MethodOptions
 from textcat_index.methods.ranking import NOTHING, TOLERANCE, vote_shares
-from textcat_index.methods.space import Queries, one_row_each, tally
+from textcat_index.methods.space import Queries, tally
 from textcat_index.rows import Array, Rows
 
 
@@ -16,7 +16,7 @@ def score(queries: Queries, options: MethodOptions) -> Array:
 def explain(query: Queries, options: MethodOptions, label: int) -> tuple[float, Array]:
     """Each neighbour's vote is split among the terms by their part in its similarity."""
     votes, similarities = _votes(query, options)
-    for_label = tally(query, one_row_each(votes))[:, label]
+    for_label = tally(query, votes.one_row_each())[:, label]
     scale = np.zeros(query.space.span)
     scale[votes.columns] = for_label / np.where(similarities, similarities, np.inf)
     lists = query.space.postings(query.terms, unit=True)

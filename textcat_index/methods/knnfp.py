@@ -4,7 +4,7 @@ import numpy as np
 
 from textcat_index.methods.options import MethodOptions
 from textcat_index.methods.ranking import TOLERANCE, vote_shares
-from textcat_index.methods.space import Queries, one_row_each, tally
+from textcat_index.methods.space import Queries, tally
 from textcat_index.rows import Array, Rows, ranges
 
 # Bounds the window of candidates that is compared at once.
@@ -17,7 +17,7 @@ def score(queries: Queries, options: MethodOptions) -> Array:
 
 
 def explain(query: Queries, options: MethodOptions, label: int) -> tuple[float, Array]:
-    vectors = one_row_each(query.vectors(as_documents=options.rule == "nearest"))
+    vectors = query.vectors(as_documents=options.rule == "nearest").one_row_each()
     return 0.0, _scores(query, vectors, options)[:, label]
 
 

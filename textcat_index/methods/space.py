@@ -5,7 +5,7 @@ from typing import Protocol
 
 import numpy as np
 
-from textcat_index.rows import Array, Rows, product
+from textcat_index.rows import Array, Rows, weighted_sums
 from textcat_index.weighting import document_vectors, query_vectors, unit_length
 
 # Stands in for a weight of 0, so that a document sharing only such terms with a query is still found.
@@ -81,12 +81,6 @@ class Queries:
         return unit_length(self.vectors()) if self.space.weighting == "tf" else self.vectors()
 
 
-def one_row_each(rows: Rows) -> Rows:
-    """Every entry as a row of its own, to score a query term by term."""
-    return Rows(np.arange(len(rows.columns) + 1), rows.columns, rows.values)
-
-
 def tally(queries: Queries, votes: Rows) -> Array:
     """Rows of votes for documents, as votes for their classes."""
-    memberships = queries.space.memberships(votes.columns)
-    return product(votes.with_columns(np.arange(len(votes.columns))), memberships, queries.classes)
+    return weighted_sums(votes, queries.space.memberships(votes.columns), queries.classes)

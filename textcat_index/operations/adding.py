@@ -10,7 +10,7 @@ from textcat_index.document import Document
 from textcat_index.errors import IdConflictError, InputError
 from textcat_index.notices import Progress, notices, plural
 from textcat_index.operations.editor import Counter, Editor
-from textcat_index.operations.generated_ids import IdMaker, occurrence_of, prefix_of
+from textcat_index.operations.generated_ids import IdMaker, next_id, occurrence_of, prefix_of
 from textcat_index.results import AddSummary
 from textcat_index.storage import documents, labels
 from textcat_index.storage.documents import NewDocument, StoredDocument
@@ -98,11 +98,10 @@ class Adder:
 
     def _without_id(self, document: Document, id: str) -> None:
         wanted, by_labels = frozenset(document.labels), self._copies[prefix_of(id) or ""]
-        known = self._entries.get(id)
-        if known and known.text != document.text:
-            # The id was replaced since; adding the source again undoes no correction.
-            self._hold_again(document, known)
-            return
+        occurrence = occurrence_of(id)
+        # An id that was given another text stays taken. Only a correction then adds its first text anew.
+        while (known := self._entries.get(id)) and known.text != document.text and self._correct:
+            id = next_id(id)
         others = [held for held, copies in by_labels.items() if held != wanted and copies]
         corrected = 0
         for held in others if self._correct else ():
@@ -110,19 +109,13 @@ class Adder:
                 self._set_labels(entry, document.labels)
                 corrected += 1
         self.summary.relabelled += corrected
-        if known or len(by_labels[wanted]) > occurrence_of(id):
+        if known or len(by_labels[wanted]) > occurrence:
             self.last_id = id if known else min(by_labels[wanted])
             self.summary.unchanged += not corrected
         else:
             self.last_id = id
             self._kept_both += bool(others) and not self._correct
             self._hold_new(document, id)
-
-    def _hold_again(self, document: Document, entry: _Entry) -> None:
-        if self._correct:
-            self._with_id(document, entry.id)
-        else:
-            self.summary.unchanged += 1
 
     def _refuse_unless_replacing(self, document: Document, what: str) -> None:
         if not self._replace:

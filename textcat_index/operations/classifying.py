@@ -10,7 +10,7 @@ from textcat_index.analysis.analyzer import Analysed, Analyzer
 from textcat_index.document import Content
 from textcat_index.errors import UsageError
 from textcat_index.linear.features import extract
-from textcat_index.linear.stored import model_for
+from textcat_index.linear.stored import StoredModel
 from textcat_index.methods import scoring
 from textcat_index.methods.options import MethodOptions, positive
 from textcat_index.methods.ranking import near_best, rank
@@ -102,7 +102,7 @@ def _linear(
     snapshot: Snapshot, analyzer: Analyzer, contents: Sequence[Content], analysed: Analysed, _: MethodOptions
 ) -> _Scored:
     features = extract(analyzer, contents, analysed)
-    model = model_for(snapshot, features)
+    model = StoredModel(snapshot)
     margins, known = model.margins(features)
 
     def explain(row: int, label: int) -> tuple[float, dict[str, float]]:

@@ -62,7 +62,13 @@ class Editor:
             model.delete_alphas(transaction, numbers_of(removed))
         if moved:
             inversion.relabel(transaction, numbers_of(moved), [names for _, names in relabelled])
-        numbers, empty = self._insert(added, counter or self._analyse) if added else ([], 0)
+        analysed = self.analyzer.analyse([one.text for one in added]) if added and not counter else None
+        numbers: list[int] = []
+        empty = 0
+        if analysed:
+            numbers, empty = self._insert(added, analysed.terms, analysed.counts)
+        elif added and counter:
+            numbers, empty = self._insert(added, *counter(added))
         if removed or moved:
             transaction.settle()
             labels.delete_empty(transaction)
@@ -70,7 +76,9 @@ class Editor:
             transaction.settle()
             contents = [document.text for document in moved] + [document.text for document in added]
             for number, content in zip(numbers_of(moved).tolist() + numbers, contents, strict=True):
-                online.learn(transaction, self.analyzer, number, content)
+                online.learn(
+                    transaction, self.analyzer, number, content, analysed if len(contents) == 1 else None
+                )
         return empty
 
     def relabel(self, changes: Sequence[Relabelling]) -> None:
@@ -105,12 +113,10 @@ class Editor:
         model.count_changes(self.transaction, edits)
         return self.changed <= online.STEPS_BEFORE_A_FIT or not fit.is_outgrown(edits)
 
-    def _analyse(self, added: Sequence[NewDocument]) -> tuple[Sequence[str], Rows]:
-        analysed = self.analyzer.analyse([document.text for document in added])
-        return analysed.terms, analysed.counts
-
-    def _insert(self, added: Sequence[NewDocument], counter: Counter) -> tuple[list[int], int]:
-        counts = self._inverter.numbered(*counter(added))
+    def _insert(
+        self, added: Sequence[NewDocument], vocabulary: Sequence[str], counts: Rows
+    ) -> tuple[list[int], int]:
+        counts = self._inverter.numbered(vocabulary, counts)
         numbers = documents.insert(self.transaction, added, counts)
         memberships = documents.give_labels(self.transaction, numbers, [one.labels for one in added])
         self._inverter.add(numbers, counts, memberships)

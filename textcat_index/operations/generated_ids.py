@@ -32,6 +32,10 @@ def occurrence_of(id: str) -> int:
     return int(id.rpartition("-")[2])
 
 
+def next_id(id: str) -> str:
+    return f"{id.rpartition('-')[0]}-{occurrence_of(id) + 1}"
+
+
 @lru_cache(maxsize=4096)
 def _labels_hash(labels: tuple[str, ...]) -> str:
     return sha256("\0".join(sorted(labels)).encode()).hexdigest()[:8]

@@ -166,6 +166,7 @@ class Database:
 
     def image(self) -> bytes:
         """The bytes of a database in memory."""
+        self.refuse_in_transaction("Pickling")
         with self.read() as snapshot:
             image = bytearray(snapshot.connection.serialize())
         # A copy of a file keeps its header's mark of WAL mode, with which no image can be loaded.

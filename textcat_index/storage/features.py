@@ -1,114 +1,117 @@
-"""The linear model's packed rows, by key.
+"""The linear model's weights. Keys are hashes, and those that share their high bits share a row.
 
-An edit changes hundreds of rows all over `features`, each on a page of its own. So it appends them to
-`recent_features` as one blob, and the blobs are folded into the table when a few have gathered.
+A row for each feature would make a fit, and a batch of queries, spend much of their time on SQLite's rows.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 import numpy as np
 
-from textcat_index.rows import offsets_of
-from textcat_index.storage.packing import split
-from textcat_index.storage.snapshot import Snapshot, Transaction, as_json, new_token
+from textcat_index.rows import Array, Rows, run_starts
+from textcat_index.storage.model import WEIGHT, Fit
+from textcat_index.storage.packing import damaged, joined, pack, records_of
+from textcat_index.storage.snapshot import Snapshot, Transaction, as_json
 
-_FOLD_FROM_BYTES = 600_000
-# Rows stay in memory for as long as `features` is unchanged, until they take about this much.
-_CACHED_BYTES = 64_000_000
-_BYTES_A_CACHED_KEY = 120
+KEY = np.dtype("<i8")
+_BYTES_A_BUCKET = 500
+_BUCKETS_AT_ONCE = 20_000
+# A model no larger than this is kept in memory once queries have read as much as half of it anyway.
+_RESIDENT_BYTES = 256_000_000
 
 
 @dataclass(frozen=True, slots=True)
-class _Recent:
-    tokens: Sequence[int]
-    rows: dict[int, bytes]
+class FeatureRows:
+    """`keys` ascend, and the columns of `weights` are label numbers."""
+
+    keys: Array
+    term_weights: Array
+    weights: Rows
+
+    def take(self, positions: Array) -> "FeatureRows":
+        return FeatureRows(self.keys[positions], self.term_weights[positions], self.weights.take(positions))
+
+    def slice(self, start: int, stop: int) -> "FeatureRows":
+        return FeatureRows(
+            self.keys[start:stop], self.term_weights[start:stop], self.weights.slice(start, stop)
+        )
+
+    def packed_bytes(self) -> int:
+        return len(self.keys) * (KEY.itemsize + WEIGHT.itemsize) + len(self.weights.columns) * WEIGHT.itemsize
 
 
 @dataclass(slots=True)
-class _Stored:
+class _Reading:
     token: int
-    rows: dict[int, bytes] = field(default_factory=dict)
-    size: int = 0
+    bytes_read: int = 0
+    whole: FeatureRows | None = None
 
 
-def read(snapshot: Snapshot, keys: list[int]) -> list[bytes]:
-    """Each key's row; b"" where the model has none."""
-    stored, recent = snapshot.cached("feature rows", lambda: (_stored(snapshot), _recent(snapshot)))
-    rows = stored.rows
-    if stored.size > _CACHED_BYTES:
-        # Replaced, not cleared: other threads may be reading it.
-        rows = stored.rows = {}
-        stored.size = 0
-    missing = [key for key in keys if key not in rows]
-    if missing:
-        sql = "SELECT value, weights FROM json_each(?) CROSS JOIN features ON features.key = value"
-        found = dict.fromkeys(missing, b"")
-        found.update(snapshot.all(sql, as_json(missing)))
-        rows.update(found)
-        stored.size += sum(map(len, found.values())) + _BYTES_A_CACHED_KEY * len(found)
-    blobs = map(rows.__getitem__, keys)
-    return list(map(recent.get, keys, blobs) if recent else blobs)
+def bucket_bits(rows: FeatureRows) -> int:
+    """How many low bits of a key to drop, for buckets of about the right size."""
+    span = int(rows.keys[-1]) if len(rows.keys) else 0
+    return (span * _BYTES_A_BUCKET // max(rows.packed_bytes(), _BYTES_A_BUCKET)).bit_length()
 
 
-def read_all(snapshot: Snapshot) -> tuple[Sequence[int], Sequence[bytes]]:
-    """Every key, ascending, and its row, which may be b""."""
-    keys, blobs = snapshot.columns("SELECT key, weights FROM features")
-    if recent := _recent(snapshot):
-        rows = dict(zip(keys, blobs, strict=True)) | recent
-        keys = sorted(rows)
-        blobs = list(map(rows.__getitem__, keys))
-    return keys, blobs
+def read(snapshot: Snapshot, fit: Fit, keys: Array) -> FeatureRows:
+    """Rows that include those of the ascending `keys`, where the model has them."""
+    reading = snapshot.shared.get("features")
+    if reading is None or reading.token != fit.token:
+        reading = snapshot.shared["features"] = _Reading(fit.token)
+    if reading.whole is None:
+        is_paid_for = fit.bytes <= min(2 * reading.bytes_read, _RESIDENT_BYTES)
+        if not is_paid_for or isinstance(snapshot, Transaction):
+            rows = read_buckets(snapshot, buckets_of(fit, keys))
+            reading.bytes_read += rows.packed_bytes()
+            return rows
+        reading.whole = read_all(snapshot)
+    return reading.whole
 
 
-def update(transaction: Transaction, keys: list[int], blobs: list[bytes]) -> None:
-    """Replace rows; b"" deletes one."""
-    sizes = np.array(list(map(len, blobs)), "<u4")
-    transaction.run(
-        "INSERT INTO recent_features (token, keys, sizes, weights) VALUES (?, ?, ?, ?)",
-        *(new_token(), np.array(keys, "<i8").tobytes(), sizes.tobytes(), b"".join(blobs)),
-    )
-    sql = "SELECT sum(length(keys) + length(sizes) + length(weights)) FROM recent_features"
-    if transaction.one(sql)[0] >= _FOLD_FROM_BYTES:
-        _fold(transaction)
+def buckets_of(fit: Fit, keys: Array) -> Array:
+    buckets = keys >> fit.bucket_bits
+    return buckets[run_starts(buckets)]
 
 
-def _fold(transaction: Transaction) -> None:
-    stored, recent = _stored(transaction), _recent(transaction)
-    kept = sorted(key for key, blob in recent.items() if blob)
-    insert(transaction, kept, list(map(recent.__getitem__, kept)))
-    deleted = [key for key, blob in recent.items() if not blob]
-    transaction.run("DELETE FROM features WHERE key IN (SELECT value FROM json_each(?))", as_json(deleted))
-    transaction.run("DELETE FROM recent_features")
-    token = new_token()
-    transaction.run("UPDATE model SET token = ?", token)
-    size = stored.size + sum(map(len, recent.values())) + _BYTES_A_CACHED_KEY * len(recent)
-    transaction.shared["stored features"] = _Stored(token, stored.rows | recent, size)
+def read_buckets(snapshot: Snapshot, buckets: Array) -> FeatureRows:
+    sql = "SELECT keys, weights FROM json_each(?) CROSS JOIN features ON bucket = value"
+    return _unpacked(*snapshot.columns(sql, as_json(buckets)))
 
 
-def insert(transaction: Transaction, keys: list[int], blobs: list[bytes]) -> None:
-    transaction.insert("features", keys, blobs, replace=True)
+def read_all(snapshot: Snapshot) -> FeatureRows:
+    return _unpacked(*snapshot.columns("SELECT keys, weights FROM features ORDER BY bucket"))
 
 
-def _stored(snapshot: Snapshot) -> _Stored:
-    token = (snapshot.one("SELECT token FROM model") or [0])[0]
-    held = snapshot.shared.get("stored features")
-    if held is None or held.token != token:
-        held = snapshot.shared["stored features"] = _Stored(token)
-    return held
+def _unpacked(key_blobs: Sequence[bytes], weight_blobs: Sequence[bytes]) -> FeatureRows:
+    keys, records = joined(key_blobs, KEY), joined(weight_blobs, WEIGHT)
+    # Each feature's weights begin with its term weight, under the label number 0, which no class has.
+    is_weight = records["label"] != 0
+    starts = (~is_weight).nonzero()[0]
+    if len(starts) != len(keys):
+        raise damaged()
+    weights = records.view("<u4").compress(is_weight).view(WEIGHT)
+    offsets = np.append(starts, len(records)) - np.arange(len(starts) + 1)
+    return FeatureRows(keys, records["value"][starts], Rows(offsets, weights["label"], weights["value"]))
 
 
-def _recent(snapshot: Snapshot) -> dict[int, bytes]:
-    """The newest row of each recent key. Only blobs that this process has not seen yet are unpacked."""
-    tokens = snapshot.columns("SELECT token FROM recent_features ORDER BY number")[0]
-    held = snapshot.shared.get("recent features")
-    if held is None or held.tokens != tokens[: len(held.tokens)]:
-        held = _Recent([], {})
-    if len(held.tokens) < len(tokens):
-        rows = held.rows.copy()
-        sql = "SELECT keys, sizes, weights FROM recent_features ORDER BY number LIMIT -1 OFFSET ?"
-        for keys, sizes, weights in snapshot.all(sql, len(held.tokens)):
-            blobs = split(weights, offsets_of(np.frombuffer(sizes, "<u4")))
-            rows.update(zip(np.frombuffer(keys, "<i8").tolist(), blobs, strict=True))
-        held = snapshot.shared["recent features"] = _Recent(tokens, rows)
-    return held.rows
+def write(transaction: Transaction, fit: Fit, rows: FeatureRows) -> None:
+    """Replace the buckets that these rows fall in."""
+    bounds = np.append(run_starts(rows.keys >> fit.bucket_bits), len(rows.keys))
+    for first in range(0, len(bounds) - 1, _BUCKETS_AT_ONCE):
+        edges = bounds[first : first + _BUCKETS_AT_ONCE + 1]
+        part, edges = rows.slice(edges[0], edges[-1]), edges - edges[0]
+        offsets = part.weights.offsets + np.arange(len(part.keys) + 1)
+        is_weight = np.ones(offsets[-1], bool)
+        is_weight[offsets[:-1]] = False
+        records = np.zeros(offsets[-1], WEIGHT)
+        records.view("<u4")[is_weight] = records_of(WEIGHT, part.weights.columns, part.weights.values).view(
+            "<u4"
+        )
+        records["value"][offsets[:-1]] = part.term_weights
+        buckets = (part.keys[edges[:-1]] >> fit.bucket_bits).tolist()
+        keys = pack(part.keys.astype(KEY), edges)
+        transaction.insert("features", buckets, keys, pack(records, offsets[edges]), replace=True)
+
+
+def delete_buckets(transaction: Transaction, buckets: Array) -> None:
+    transaction.run("DELETE FROM features WHERE bucket IN (SELECT value FROM json_each(?))", as_json(buckets))

@@ -1,4 +1,4 @@
-"""The linear model's tables: its parameters, each feature's weights, and each document's alphas."""
+"""The record of the linear model's last fit, and each document's alphas."""
 
 import json
 from dataclasses import dataclass
@@ -7,87 +7,53 @@ from typing import Any
 import numpy as np
 
 from textcat_index.rows import Array, Rows
-from textcat_index.storage import features
 from textcat_index.storage.packing import pack, records_of, unpack
 from textcat_index.storage.snapshot import Snapshot, Transaction, as_json, new_token
 
-# A feature's row begins with its term weight, under the label number 0, which no class has.
 WEIGHT = np.dtype([("label", "<u2"), ("value", "<f2")])
 _ROWS_AT_ONCE = 100_000
 
 
 @dataclass(frozen=True, slots=True)
 class Fit:
-    """The last fit: how many documents it saw, and how many have been edited since."""
+    """How many `documents` the fit saw, how many have `changed` since, and the `bytes` of its weights.
 
+    `token` is renewed whenever the `features` table is written.
+    """
+
+    token: int
     documents: int
     changed: int
-    features: int
+    bytes: int
+    bucket_bits: int
     parameters: dict[str, Any]
 
     def is_outgrown(self, more_edits: int = 0) -> bool:
         return (self.changed + more_edits) * 10 >= max(self.documents, 1)
 
 
-@dataclass(frozen=True, slots=True)
-class FeatureRows:
-    """`keys` ascend, and the columns of `weights` are label numbers."""
-
-    keys: Array
-    term_weights: Array
-    weights: Rows
-
-
 def last_fit(snapshot: Snapshot) -> Fit | None:
     def read() -> Fit | None:
-        row = snapshot.one("SELECT documents, changed, features, parameters FROM model")
-        return row and Fit(row[0], row[1], row[2], json.loads(row[3]))
+        row = snapshot.one("SELECT token, documents, changed, bytes, bucket_bits, parameters FROM model")
+        return row and Fit(row[0], row[1], row[2], row[3], row[4], json.loads(row[5]))
 
     return snapshot.cached("fit", read)
+
+
+def replace_fit(transaction: Transaction, fit: Fit) -> None:
+    """Begin a new model, with no weights yet."""
+    for table in ("model", "features", "steps", "alphas"):
+        transaction.run(f"DELETE FROM {table}")
+    values = (fit.token, fit.documents, fit.changed, fit.bytes, fit.bucket_bits, json.dumps(fit.parameters))
+    transaction.run("INSERT INTO model VALUES (?, ?, ?, ?, ?, ?)", *values)
 
 
 def count_changes(transaction: Transaction, documents: int) -> None:
     transaction.run("UPDATE model SET changed = changed + ?", documents)
 
 
-def read_features(snapshot: Snapshot, keys: Array | None = None) -> FeatureRows:
-    """The rows of those of the ascending `keys` that the model holds; or all its rows."""
-    found, blobs = (
-        features.read_all(snapshot) if keys is None else (keys, features.read(snapshot, keys.tolist()))
-    )
-    records, offsets = unpack(blobs, WEIGHT)
-    held = (offsets[1:] > offsets[:-1]).nonzero()[0]
-    offsets = np.append(offsets[held], len(records))
-    labels, values = records["label"], records["value"].astype(np.float32)
-    is_weight = labels != 0
-    weights = Rows(offsets - np.arange(len(offsets)), labels[is_weight], values[is_weight])
-    return FeatureRows(np.asarray(found, np.int64)[held], values[offsets[:-1]], weights)
-
-
-def write_features(transaction: Transaction, rows: FeatureRows) -> None:
-    """Store a new model's rows."""
-    for start in range(0, len(rows.keys), _ROWS_AT_ONCE):
-        part = slice(start, start + _ROWS_AT_ONCE)
-        blobs = _packed(rows.term_weights[part], rows.weights.slice(part.start, part.stop))
-        features.insert(transaction, rows.keys[part].tolist(), blobs)
-
-
-def update_features(transaction: Transaction, rows: FeatureRows, deleted: Array) -> None:
-    blobs = _packed(rows.term_weights, rows.weights) + [b""] * len(deleted)
-    features.update(transaction, rows.keys.tolist() + deleted.tolist(), blobs)
-
-
-def delete_features(transaction: Transaction, keys: Array) -> None:
-    features.update(transaction, keys.tolist(), [b""] * len(keys))
-
-
-def _packed(term_weights: Array, weights: Rows) -> list[bytes]:
-    offsets = weights.offsets + np.arange(len(weights.offsets))
-    is_weight = np.ones(offsets[-1], bool)
-    is_weight[offsets[:-1]] = False
-    labels, values = np.zeros(offsets[-1], np.uint16), np.empty(offsets[-1], np.float32)
-    labels[is_weight], values[is_weight], values[offsets[:-1]] = weights.columns, weights.values, term_weights
-    return pack(records_of(WEIGHT, labels, values), offsets)
+def renew_token(transaction: Transaction) -> None:
+    transaction.run("UPDATE model SET token = ?", new_token())
 
 
 def read_alphas(snapshot: Snapshot, documents: Array) -> Rows:
@@ -106,15 +72,4 @@ def write_alphas(transaction: Transaction, documents: Array, alphas: Rows) -> No
 def delete_alphas(transaction: Transaction, documents: Array) -> None:
     transaction.run(
         "DELETE FROM alphas WHERE document IN (SELECT value FROM json_each(?))", as_json(documents)
-    )
-
-
-def clear(transaction: Transaction) -> None:
-    for table in ("model", "features", "recent_features", "alphas"):
-        transaction.run(f"DELETE FROM {table}")
-
-
-def write_fit(transaction: Transaction, fit: Fit) -> None:
-    transaction.insert(
-        "model", [new_token()], [fit.documents], [fit.changed], [fit.features], [json.dumps(fit.parameters)]
     )

@@ -9,21 +9,27 @@ from textcat_index.errors import IndexFileError
 from textcat_index.rows import Array, Rows, offsets_of
 
 
+def damaged() -> IndexFileError:
+    return IndexFileError("A packed row of the index is damaged. Run optimize to rebuild it.")
+
+
+def joined(blobs: Sequence[bytes], record: np.dtype) -> Array:
+    try:
+        return np.frombuffer(b"".join(blobs), record)
+    except (TypeError, ValueError):
+        raise damaged() from None
+
+
 def unpack(blobs: Sequence[bytes], record: np.dtype) -> tuple[Array, Array]:
     """The records of all the blobs, and the offset at which each blob's begin."""
-    try:
-        records = np.frombuffer(b"".join(blobs), record)
-    except (TypeError, ValueError):
-        raise IndexFileError("A packed row of the index is damaged. Run optimize to rebuild it.") from None
-    return records, offsets_of(np.fromiter(map(len, blobs), np.int64, len(blobs))) // record.itemsize
+    return joined(blobs, record), offsets_of(
+        np.fromiter(map(len, blobs), np.int64, len(blobs))
+    ) // record.itemsize
 
 
 def pack(records: Array, offsets: Array) -> list[bytes]:
-    return split(records.tobytes(), offsets * records.itemsize)
-
-
-def split(data: bytes, offsets: Array) -> list[bytes]:
-    return [data[start:stop] for start, stop in pairwise(offsets.tolist())]
+    data = records.tobytes()
+    return [data[start:stop] for start, stop in pairwise((offsets * records.itemsize).tolist())]
 
 
 def records_of(record: np.dtype, *fields: Array) -> Array:

@@ -6,7 +6,7 @@ import numpy as np
 
 from textcat_index.notices import Progress
 from textcat_index.rows import Array, Rows
-from textcat_index.storage import centroids, documents, labels, model, postings, terms
+from textcat_index.storage import centroids, documents, features, labels, model, postings, steps, terms
 from textcat_index.storage.packing import unpack
 from textcat_index.storage.snapshot import Snapshot
 from textcat_index.weighting import log_vectors
@@ -37,9 +37,11 @@ def faults(snapshot: Snapshot, progress: Progress) -> Iterator[str]:
     if (state.documents, state.terms, state.postings) != totals or (numbers >= state.next_document).any():
         yield "state has wrong totals"
     yield from _term_and_class_faults(snapshot, numbers, held, counts, progress)
-    rows = model.read_features(snapshot)
+    rows = features.read_all(snapshot)
     if not (np.isfinite(rows.weights.values).all() and np.isfinite(rows.term_weights).all()):
         yield "features has a weight that is not a number"
+    if (log := steps.pending(snapshot)) and not np.isfinite(log.values).all():
+        yield "steps has a value that is not a number"
     if not np.isfinite(model.read_alphas(snapshot, numbers).values).all():
         yield "alphas has a value that is not a number"
 
