@@ -9,6 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from textcat_index.kernels import kernel
+from textcat_index.linear.groups import Lanes
 from textcat_index.linear.lanes import LANES, aligned_table, gather, scatter
 from textcat_index.linear.matrix import UNIT
 from textcat_index.linear.model import BIAS, COST
@@ -32,11 +33,6 @@ class Problem:
     member_costs: Array
 
 
-def class_groups(classes: int) -> list[range]:
-    count = -(-classes // LANES)
-    return [range(classes * part // count, classes * (part + 1) // count) for part in range(count)]
-
-
 class Solver:
     """The weights and signed alphas of one group of classes, each class in a lane."""
 
@@ -52,9 +48,9 @@ class Solver:
         self._members[problem.memberships.row_of_entries()[own], lanes[own]] = True
         self._costs = problem.member_costs[group.start : group.stop]
 
-    def resume(self, alphas: Rows, order: Array) -> None:
+    def resume(self, alphas: Lanes, order: Array) -> None:
         """Start from the alphas that another solver of this group reached."""
-        self.alphas = alphas.dense(LANES)
+        self.alphas = alphas.dense()
         self.biases += BIAS_RATE * self.alphas[order].sum(axis=0, dtype=np.float64)[: len(self._group)]
         _add_documents(*self._arrays(), order, self.alphas, self.weights)
 

@@ -9,14 +9,14 @@ import numpy as np
 from textcat_index.kernels import cores, in_threads
 from textcat_index.linear.calibration import Calibration, calibrate
 from textcat_index.linear.features import Features
-from textcat_index.linear.lanes import LANES
+from textcat_index.linear.groups import Lanes, class_groups, side_by_side
 from textcat_index.linear.matrix import compact
 from textcat_index.linear.model import COST, Model
-from textcat_index.linear.solver import Problem, Solver, class_groups
+from textcat_index.linear.solver import Problem, Solver
 from textcat_index.linear.vectors import Shape
 from textcat_index.linear.weighting import term_weights
 from textcat_index.notices import Progress, no_progress
-from textcat_index.rows import Array, Rows, offsets_of, ranges
+from textcat_index.rows import Array, Rows
 
 Result = TypeVar("Result")
 
@@ -84,7 +84,7 @@ class _Training:
         self._progress = progress
         self._solved = 0
 
-    def trials(self, multi_label: bool) -> tuple[Calibration, list[Rows]]:
+    def trials(self, multi_label: bool) -> tuple[Calibration, list[Lanes]]:
         """The calibration, and each group's alphas from the last trial."""
         margins, members = [], []
         for fold in self._folds:
@@ -100,39 +100,52 @@ class _Training:
             np.vstack(margins), np.vstack(members), multi_label=multi_label, may_be_empty=unlabelled
         ), alphas
 
-    def final(self, calibration: Calibration, alphas: list[Rows]) -> Model:
-        def outcome(solver: Solver) -> tuple[Rows, Rows, Array]:
-            return _sparse(solver.weights, SMALLEST_WEIGHT, np.float16), _sparse(solver.alphas), solver.biases
+    def final(self, calibration: Calibration, alphas: list[Lanes]) -> Model:
+        def outcome(solver: Solver) -> tuple[Lanes, Lanes, Array]:
+            weights = Lanes.of(solver.weights, SMALLEST_WEIGHT, np.float16)
+            return weights, Lanes.of(solver.alphas), solver.biases
 
-        weights, parts = self._solve(self._order, outcome, alphas)
         keys, groups = self._matrix.keys, self._groups
-        # The documents take most of the memory, and joining the groups' weights needs some.
+        weights, problem = self._problem(self._order)
+        # The documents take most of the memory, so each form of them goes as soon as it can.
         del self._matrix
+        parts = self._solve(problem, self._order, outcome, alphas)
+        del problem
         return Model(
             keys=keys,
             term_weights=weights,
-            weights=_side_by_side([part[0] for part in parts], groups, len(keys)),
+            weights=side_by_side([part[0] for part in parts], groups, len(keys)),
             biases=np.concatenate([np.zeros(0), *(part[2] for part in parts)]),
             shape=self._shape,
             calibration=calibration,
-            alphas=_side_by_side([part[1] for part in parts], groups, len(self._order)),
+            alphas=side_by_side([part[1] for part in parts], groups, len(self._order)),
         )
 
-    def _trial(self, documents: Array, held_out: Array) -> tuple[Array, list[Rows]]:
-        _, parts = self._solve(documents, lambda solver: (solver.margins(held_out), _sparse(solver.alphas)))
-        return np.hstack([np.zeros((len(held_out), 0)), *(part[0] for part in parts)]), [
-            part[1] for part in parts
-        ]
+    def _trial(self, documents: Array, held_out: Array) -> tuple[Array, list[Lanes]]:
+        _, problem = self._problem(documents)
+        parts = self._solve(
+            problem, documents, lambda solver: (solver.margins(held_out), Lanes.of(solver.alphas))
+        )
+        margins = np.hstack([np.zeros((len(held_out), 0)), *(part[0] for part in parts)])
+        return margins, [part[1] for part in parts]
 
-    def _solve(
-        self, documents: Array, outcome: Callable[[Solver], Result], alphas: list[Rows] | None = None
-    ) -> tuple[Array, list[Result]]:
-        """The term weights that `documents` give, and the outcome of each group's solver on them."""
+    def _problem(self, documents: Array) -> tuple[Array, Problem]:
+        """The term weights that `documents` give, and every document's vector under them."""
         weights = term_weights(self._matrix, self._memberships, self._classes, documents, self._fewest)
         # Errors on a rare class cost more, so that each class weighs the same in all.
         sizes = np.maximum(self._sizes(documents), 1)
         costs = COST * sizes.sum() / max(self._classes, 1) / sizes
-        problem = Problem(*self._matrix.vectors(weights, self._shape), len(weights), self._memberships, costs)
+        vectors, lengths = self._matrix.vectors(weights, self._shape)
+        return weights, Problem(vectors, lengths, len(weights), self._memberships, costs)
+
+    def _solve(
+        self,
+        problem: Problem,
+        documents: Array,
+        outcome: Callable[[Solver], Result],
+        alphas: list[Lanes] | None = None,
+    ) -> list[Result]:
+        """The outcome of each group's solver on `documents`."""
         # Unlike the newer generators, this one promises the same stream in every release of numpy.
         generator = np.random.RandomState(0 if alphas is None else 1)
         orders = [generator.permutation(documents) for _ in range(PASSES)]
@@ -152,24 +165,7 @@ class _Training:
             results += in_threads(solve, numbers[start : start + at_once])
             self._progress("Fitting", self._solved + len(results), (len(self._folds) + 1) * len(numbers))
         self._solved += len(results)
-        return weights, results
+        return results
 
     def _sizes(self, documents: Array) -> Array:
         return np.bincount(self._memberships.take(documents).columns, minlength=self._classes)
-
-
-def _sparse(table: Array, smallest: float = 0.0, dtype: type = np.float32) -> Rows:
-    cells = np.flatnonzero((table > smallest) | (table < -smallest))
-    sizes = np.bincount(cells // LANES, minlength=len(table))
-    return Rows.from_sizes(sizes, (cells % LANES).astype(np.uint8), table.ravel()[cells].astype(dtype))
-
-
-def _side_by_side(parts: list[Rows], groups: list[range], rows: int) -> Rows:
-    offsets = offsets_of(sum((part.sizes for part in parts), np.zeros(rows, np.int64)))
-    columns, values = np.empty(offsets[-1], np.int32), np.empty(offsets[-1], np.float32)
-    filled = offsets[:-1].copy()
-    for part, group in zip(parts, groups, strict=True):
-        places = ranges(filled, part.sizes)
-        columns[places], values[places] = part.columns.astype(np.int32) + group.start, part.values
-        filled += part.sizes
-    return Rows(offsets, columns, values)
