@@ -13,9 +13,10 @@ from textcat_index.storage.packing import pack
 from textcat_index.storage.snapshot import Snapshot
 from textcat_index.weighting import log_vectors, smooth_idf, sublinear
 
-# Lists stay unpacked in memory until the next write, up to this size in each of their two forms.
+# Terms, their lists and their dense rows stay in memory until the next write, each up to this size.
 _CACHED_BYTES = 128_000_000
 _BYTES_A_CACHED_TERM = 200
+_FEW_DOCUMENTS = 100
 _RARE_POSTINGS = 20_000
 
 
@@ -23,11 +24,20 @@ def space_for(
     snapshot: Snapshot, vocabulary: Sequence[str], counts: Rows, weighting: str
 ) -> tuple[Space, Rows, Array | None]:
     """A space, the queries in its columns, and its documents' numbers where they are not its own."""
-    numbers, frequencies = terms.look_up(snapshot, vocabulary)
+    numbers, frequencies = _look_up(snapshot, vocabulary)
     if weighting == "log":
         return StoredSpace(snapshot, numbers, frequencies), counts, None
     space, document_numbers = snapshot.cached(weighting, lambda: _derive(snapshot, weighting))
     return space, counts.with_columns(numbers[counts.columns]), document_numbers
+
+
+def _look_up(snapshot: Snapshot, vocabulary: Sequence[str]) -> tuple[Array, Array]:
+    def read(missing: list[str]) -> tuple[list[int], int]:
+        numbers, frequencies = terms.look_up(snapshot, missing)
+        return (numbers << 32 | frequencies).tolist(), 0
+
+    both = np.array(snapshot.cached("terms", _Remembered).get(vocabulary, read), np.int64)
+    return both >> 32, both & 0xFFFFFFFF
 
 
 def _derive(snapshot: Snapshot, weighting: str) -> tuple[MemorySpace, Array]:
@@ -37,24 +47,24 @@ def _derive(snapshot: Snapshot, weighting: str) -> tuple[MemorySpace, Array]:
     return MemorySpace(counts, width, memberships, len(classes), weighting), numbers
 
 
-class _Unpacked:
-    """Lists by term number, in one form. All are dropped when they have grown too large."""
+class _Remembered:
+    """What has been read for each term. All of it is dropped when it has grown too large."""
 
     def __init__(self) -> None:
-        self._lists: dict[int, Any] = {}
+        self._held: dict[Any, Any] = {}
         self._bytes = 0
 
-    def get(self, numbers: Array, read: Callable[[Array], tuple[list[Any], int]]) -> list[Any]:
-        """`read` gives the lists of the numbers that are not held, and their size in bytes."""
+    def get(self, wanted: Sequence[Any], read: Callable[[list[Any]], tuple[list[Any], int]]) -> list[Any]:
+        """`read` gives the values of the keys that are not held, and their size in bytes."""
         if self._bytes > _CACHED_BYTES:
             # Replaced, not cleared: other threads may be reading it.
-            self._lists, self._bytes = {}, 0
-        lists, wanted = self._lists, numbers.tolist()
-        if missing := [number for number in wanted if number not in lists]:
-            found, size = read(np.array(missing))
-            lists.update(zip(missing, found, strict=True))
+            self._held, self._bytes = {}, 0
+        held = self._held
+        if missing := [key for key in wanted if key not in held]:
+            found, size = read(missing)
+            held.update(zip(missing, found, strict=True))
             self._bytes += size + _BYTES_A_CACHED_TERM * len(missing)
-        return list(map(lists.__getitem__, wanted))
+        return list(map(held.__getitem__, wanted))
 
 
 class StoredSpace:
@@ -75,22 +85,22 @@ class StoredSpace:
         return self._frequencies[terms]
 
     def postings(self, terms: Array, *, unit: bool) -> Rows:
-        def read(numbers: Array) -> tuple[list[tuple[bytes, bytes]], int]:
-            lists = postings.read(self._snapshot, numbers)
+        def read(numbers: list[int]) -> tuple[list[tuple[bytes, bytes]], int]:
+            lists = postings.read(self._snapshot, np.array(numbers))
             packed = zip(pack(lists.columns, lists.offsets), pack(lists.values, lists.offsets), strict=True)
             return list(packed), lists.columns.nbytes + lists.values.nbytes
 
-        held = self._snapshot.cached("postings", _Unpacked).get(self._numbers[terms], read)
+        held = self._snapshot.cached("postings", _Remembered).get(self._numbers[terms].tolist(), read)
         columns = np.frombuffer(b"".join([pair[0] for pair in held]), np.int32)
         values = np.frombuffer(b"".join([pair[1] for pair in held]), np.float32)
         return Rows.from_sizes(self._frequencies[terms], columns, values)
 
     def dense_postings(self, terms: Array) -> list[Array]:
-        def read(numbers: Array) -> tuple[list[Array], int]:
-            rows = postings.read(self._snapshot, numbers).dense(self.span)
+        def read(numbers: list[int]) -> tuple[list[Array], int]:
+            rows = postings.read(self._snapshot, np.array(numbers)).dense(self.span)
             return list(rows), rows.nbytes
 
-        return self._snapshot.cached("dense postings", _Unpacked).get(self._numbers[terms], read)
+        return self._snapshot.cached("dense postings", _Remembered).get(self._numbers[terms].tolist(), read)
 
     def class_sums(self, terms: Array) -> Rows:
         return self._classes.by_position(centroids.read(self._snapshot, self._numbers[terms])[0])
@@ -99,6 +109,8 @@ class StoredSpace:
         return self._classes.by_position(centroids.read(self._snapshot, self._numbers[terms])[1])
 
     def memberships(self, numbers: Array) -> Rows:
+        if len(numbers) < _FEW_DOCUMENTS:
+            return self._classes.by_position(documents.memberships(self._snapshot, numbers))
         distinct, positions = np.unique(numbers, return_inverse=True)
         return self._classes.by_position(documents.memberships(self._snapshot, distinct)).take(positions)
 

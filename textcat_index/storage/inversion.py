@@ -10,7 +10,7 @@ from textcat_index.storage.snapshot import Transaction
 from textcat_index.weighting import log_lengths, sublinear
 
 # New documents are inverted together up to this size. Larger runs rewrite common terms' rows less often.
-_RUN_POSTINGS = 12_000_000
+_RUN_POSTINGS = 8_000_000
 _RUN_TERMS = 600_000
 # A run is written in slices of terms, small enough for their arrays to stay in the processor's cache.
 _SLICE_CELLS = 400_000

@@ -46,14 +46,14 @@ def classes(snapshot: Snapshot) -> Classes:
 
 def _read(snapshot: Snapshot) -> Classes:
     # SQLite compares UTF-8 bytes, which sort as their code points do.
-    names, numbers, sizes, tokens, *moments, peak = snapshot.columns(
+    names, *columns = snapshot.columns(
         """SELECT label, number, documents, tokens, squares, squares_g, squares_gg, peak_squares
         FROM labels ORDER BY label"""
     )
-    positions = np.full(max(numbers, default=0) + 2, -1, np.int32)
+    (numbers, sizes, tokens), sums = np.array(columns[:3], np.int64), np.array(columns[3:])
+    positions = np.full(max(columns[0], default=0) + 2, -1, np.int32)
     positions[numbers] = np.arange(len(names))
-    totals = np.array([numbers, sizes, tokens], np.int64)
-    return Classes(list(names), totals[0], totals[1], totals[2], np.array(moments), np.array(peak), positions)
+    return Classes(list(names), numbers, sizes, tokens, sums[:3], sums[3], positions)
 
 
 def numbers_of(snapshot: Snapshot, names: Iterable[str]) -> dict[str, int]:

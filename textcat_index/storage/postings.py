@@ -32,12 +32,14 @@ def records(documents: Array, weights: Array, counts: Array) -> Array:
 
 def read(snapshot: Snapshot, numbers: Array, field: str = "weight") -> Rows:
     """Each term's documents, ascending, with their weights or their counts."""
-    recent, recent_offsets = unpack(terms.column(snapshot, "recent_postings", numbers), RECENT)
+    sql = "SELECT df, recent_postings FROM json_each(?) CROSS JOIN terms ON number = value"
+    frequencies, blobs = snapshot.columns(sql, as_json(numbers))
+    recent, recent_offsets = unpack(blobs, RECENT)
+    if sum(frequencies) == len(recent):
+        return Rows(recent_offsets, recent["document"].copy(), recent[field].copy())
     sql = """SELECT term.key, postings.key, block FROM json_each(?) AS term
         CROSS JOIN postings ON postings.key >= value << 32 AND postings.key < (value + 1) << 32"""
     positions, keys, blocks = snapshot.columns(sql, as_json(numbers))
-    if not blocks:
-        return Rows(recent_offsets, recent["document"].copy(), recent[field].copy())
     older, block_offsets = unpack(blocks, IN_BLOCK)
     ends = block_offsets[np.searchsorted(positions, np.arange(len(numbers) + 1))]
     is_older = np.ones(len(older) + len(recent), bool)
@@ -50,7 +52,7 @@ def read(snapshot: Snapshot, numbers: Array, field: str = "weight") -> Rows:
 
 
 def _documents_of(older: Array, keys: Sequence[int], offsets: Array) -> Array:
-    documents = (np.array(keys) & _HIGH_BITS).astype(np.int32).repeat(np.diff(offsets))
+    documents = (np.array(keys, np.int64) & _HIGH_BITS).astype(np.int32).repeat(np.diff(offsets))
     documents |= older["document"]
     return documents
 
