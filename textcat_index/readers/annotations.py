@@ -3,6 +3,9 @@
 from collections import Counter
 from typing import Any
 
+from textcat_index.errors import InputError
+from textcat_index.readers.records import shown
+
 _BARE_TASK = {"id", "data", "predictions", "meta"}
 
 
@@ -17,9 +20,27 @@ def plain_record(record: dict[str, Any]) -> dict[str, Any]:
     return record
 
 
-def chosen_categories(categories: dict[str, Any]) -> list[str]:
-    """spaCy's `cats`, and any other mapping of label to score: those that reach a half."""
-    return [label for label, score in categories.items() if isinstance(score, int | float) and score >= 0.5]
+def plain_labels(value: Any) -> Any:
+    """A label or a list of them, however a tool wraps it. What is not understood comes back as it is."""
+    if isinstance(value, list):
+        if len(value) > 2 and all(mark in (0, 1) for mark in value):
+            raise InputError(
+                f"The labels {shown(value)} are a mark for each class. List the classes that apply."
+            )
+        return [_named(item) for item in value]
+    if not isinstance(value, dict):
+        return value
+    if isinstance(value.get("choices"), list):
+        return value["choices"]
+    # spaCy's `cats`, and any other mapping of label to score.
+    if all(isinstance(score, int | float | None) for score in value.values()):
+        return [label for label, score in value.items() if score and score >= 0.5]
+    return _named(value)
+
+
+def _named(value: Any) -> Any:
+    """Trackers and helpdesks give a label as an object: {"id": 4, "name": "bug"}."""
+    return value["name"] if isinstance(value, dict) and isinstance(value.get("name"), str) else value
 
 
 def _label_studio_task(task: dict[str, Any]) -> dict[str, Any]:

@@ -43,9 +43,13 @@ def labels_cell(labels: Sequence[str]) -> str:
     return "|".join(labels)
 
 
+def is_list(cell: str) -> bool:
+    return bool(_LIST.fullmatch(cell.strip()))
+
+
 def labels_in_cell(cell: str) -> list[str]:
     """The inverse of `labels_cell`. It also reads `['a', 'b']`, which is how pandas writes a list."""
-    if _LIST.fullmatch(cell.strip()):
+    if is_list(cell):
         try:
             names = re.findall(_NAME, cell)
             return [json.loads(name, strict=False) if name[0] == '"' else name[1:-1] for name in names]

@@ -75,6 +75,9 @@ class Columns:
         if headings and not self.options.text_columns:
             both = " ".join(f"--text-column {self._argument(p)}" for p in (headings[0], *choice.text))
             hint = f" To read {self._listed(headings[:1])} as well, pass {both}."
+        titles = self._usual([known.LABEL_TITLES], {*choice.text, *choice.labels})
+        if titles and choice.labels and not self.options.label_columns:
+            hint += f" For the labels' names, pass --label-column {self._argument(titles[0])}."
         notices.info(f"{self.source}: {', '.join(parts)}.{hint}")
 
     def values(self, position: int) -> list[str]:
@@ -96,8 +99,9 @@ class Columns:
         suggestion = f"--text-column {self._argument(text)}"
         if not self.options.needs_labels:
             return suggestion
-        others = self._others({text})
-        labels = self._usual(known.LABEL_NAMES, {text}) or list(filter(self._label_like, others)) or others
+        others = self._others({text, *known.usual(self.names, known.ID_NAMES)})
+        last_keys = ["" if p == text else name.rpartition(".")[2] for p, name in enumerate(self.names)]
+        labels = known.usual(last_keys, known.LABEL_NAMES) or list(filter(self._label_like, others)) or others
         if len(labels) == 1:
             return f"{suggestion} --label-column {self._argument(labels[0])}"
         return f"{suggestion} and " + ("--label-column COLUMN" if labels else "--label LABEL")
@@ -212,5 +216,8 @@ class Columns:
 
     def _listed(self, positions: Sequence[int], conjunction: str = "and") -> str:
         return f" {conjunction} ".join(
-            f"column {p + 1}" if self.options.no_header else shown(self.names[p].strip()) for p in positions
+            f"column {p + 1}"
+            if self.options.no_header or self.names.count(self.names[p]) > 1
+            else shown(self.names[p].strip())
+            for p in positions
         )

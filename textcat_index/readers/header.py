@@ -66,6 +66,14 @@ def check_is_header(source: str, first: Sequence[str], rows: Rows, options: Opti
     raise _not_obvious(Columns(source, first, rows, options), unnamed)
 
 
+def subheader_rows(rows: Rows) -> int:
+    """How many rows under the header still describe the columns: Qualtrics adds questions, then ids."""
+    for count, row in enumerate(rows[:2], 1):
+        if all(cell.startswith('{"ImportId":') for cell in row):
+            return count
+    return 0
+
+
 def numbered(width: int) -> list[str]:
     return [f"column_{number}" for number in range(1, width + 1)]
 

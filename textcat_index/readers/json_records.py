@@ -10,7 +10,7 @@ from typing import Any
 
 from textcat_index.errors import InputError, LimitError
 from textcat_index.readers import names as known
-from textcat_index.readers.annotations import Annotated, chosen_categories
+from textcat_index.readers.annotations import Annotated, plain_labels
 from textcat_index.readers.cells import labels_cell, text_cell
 from textcat_index.readers.columns import Choice, Columns, ticked
 from textcat_index.readers.formats import extension_of
@@ -38,7 +38,7 @@ def read_json(stream: Stream, options: Options) -> Reading:
         return Reading(_faults_only(chain(start, values)))
     if options.needs_labels and not options.label_columns and isinstance(sample[0], Annotated):
         options = replace(options, label_columns=("label",))
-    names = list(dict.fromkeys(key for record in sample for key in record))
+    names = _column_names(sample)
     if len(names) > MAX_COLUMNS:
         raise LimitError(f"{stream.name} is past the limit of {MAX_COLUMNS:,} columns.")
     # A key that the user names may first appear after the sample, unless the sample is all there is.
@@ -59,6 +59,24 @@ def read_json(stream: Stream, options: Options) -> Reading:
         label_columns=keys.labels,
         id_column=keys.id,
     )
+
+
+def _column_names(sample: list[dict[str, Any]]) -> list[str]:
+    """The records' keys. If none is a text's, it may lie deeper, so nested objects are listed by path."""
+    names = list(dict.fromkeys(key for record in sample for key in record))
+    if known.usual(names, known.TEXT_NAMES):
+        return names
+    return list(dict.fromkeys(path for record in sample for path in _paths(record)))
+
+
+def _paths(record: dict[str, Any], prefix: str = "") -> Iterator[str]:
+    for key, value in record.items():
+        # A mapping of numbers is term counts or scores, and is one value.
+        is_nested = isinstance(value, dict) and any(isinstance(item, str | dict) for item in value.values())
+        if is_nested and not any(known.usual([key], tiers) for tiers in (known.LABEL_NAMES, known.ID_NAMES)):
+            yield from _paths(value, f"{prefix}{key}.")
+        else:
+            yield prefix + key
 
 
 class _Keys:
@@ -110,8 +128,7 @@ class _Keys:
         return "\n".join(filter(None, map(_words, parts)))
 
     def _labels(self, value: Any) -> list[str] | None:
-        if isinstance(value, dict):
-            value = value["choices"] if isinstance(value.get("choices"), list) else chosen_categories(value)
+        value = plain_labels(value)
         if isinstance(value, list):
             return [label for item in value if (label := self._name(item, "label"))]
         label = self._name(value, "label")

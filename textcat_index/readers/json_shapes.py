@@ -5,14 +5,14 @@ from collections.abc import Iterator
 from itertools import chain, islice
 from typing import Any
 
-from textcat_index.errors import LimitError
+from textcat_index.errors import InputError, LimitError
 from textcat_index.readers import names as known
 from textcat_index.readers.annotations import plain_record
 from textcat_index.readers.header import numbered, recognised
 from textcat_index.readers.json_values import Value
 from textcat_index.readers.limits import MAX_COLUMNS
 from textcat_index.readers.options import Options
-from textcat_index.readers.records import BadRecord
+from textcat_index.readers.records import BadRecord, shown
 
 
 def objects(values: Iterator[Value], options: Options) -> Iterator[Value]:
@@ -20,7 +20,10 @@ def objects(values: Iterator[Value], options: Options) -> Iterator[Value]:
     start = list(islice(values, 2))
     if len(start) == 1 and isinstance(whole := start[0][1], dict) and plain_record(whole) is whole:
         records = (
-            _from_split(whole) or _from_keys(whole) or _from_columns(whole) or _from_wrapper(whole, options)
+            _from_split(whole)
+            or _from_keys(whole)
+            or _from_columns(whole)
+            or _from_wrapper(start[0][0], whole, options)
         )
         if records:
             start = [(f"{start[0][0]}, item {number}", item) for number, item in enumerate(records, 1)]
@@ -84,14 +87,27 @@ def _from_columns(whole: dict[str, Any]) -> list[Any]:
         return []
     if len(columns) == 1 and not all(isinstance(cell, str) for cell in columns[0]):
         return []
+    if all(isinstance(cell, dict) for column in columns for cell in column):
+        return []
     return [dict(zip(whole, row, strict=True)) for row in zip(*columns, strict=True)]
 
 
-def _from_wrapper(whole: dict[str, Any], options: Options) -> list[Any]:
+def _from_wrapper(origin: str, whole: dict[str, Any], options: Options) -> list[Any]:
     """{"count": 2, "results": [{...}, {...}]}"""
     asked = {str(column).partition(".")[0] for column in options.text_columns}
     own = [key for key, item in whole.items() if not isinstance(item, list)]
     if known.usual(own, known.TEXT_NAMES[:1]) or asked & set(whole):
         return []
-    lists = [item for item in whole.values() if isinstance(item, list) and item and isinstance(item[0], dict)]
-    return lists[0] if len(lists) == 1 else []
+    lists = {
+        key: item
+        for key, item in whole.items()
+        if isinstance(item, list) and item and isinstance(item[0], dict)
+    }
+    # A helpdesk sends the users and groups that its tickets mention along with them.
+    keys = [key for key, item in lists.items() if known.usual(list(item[0]), known.TEXT_NAMES)] or list(lists)
+    if len(keys) > 1:
+        raise InputError(
+            f"{origin}: there are records under both {shown(keys[0])} and {shown(keys[1])}. "
+            "Save the list that you want as a file of its own."
+        )
+    return lists[keys[0]] if keys else []

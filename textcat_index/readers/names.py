@@ -25,6 +25,7 @@ LABEL_NAMES = _tiers(
 )
 ID_NAMES = _tiers("id", "docid documentid textid messageid ticketid reviewid tweetid commentid uuid guid")
 HEADINGS = TEXT_NAMES[-1]
+LABEL_TITLES = frozenset({"labeltext", "labelname", "classname", "categoryname"})
 NEVER_LABELS = frozenset(
     {"date", "time", "created", "createdat", "addedat", "author", "user", "name", "lang", "language"}
     | {"split", "source", "url", "file", "note", "notes", "status"}

@@ -6,9 +6,15 @@ from itertools import chain, repeat
 from textcat_index.errors import InputError, LimitError
 from textcat_index.notices import notices, plural
 from textcat_index.readers import names as known
-from textcat_index.readers.cells import labels_in_cell, text_in_cell, unescape_cell
+from textcat_index.readers.cells import is_list, labels_in_cell, text_in_cell, unescape_cell
 from textcat_index.readers.columns import Columns, ticked
-from textcat_index.readers.header import TITLE_ROWS, check_is_header, header_position, numbered
+from textcat_index.readers.header import (
+    TITLE_ROWS,
+    check_is_header,
+    header_position,
+    numbered,
+    subheader_rows,
+)
 from textcat_index.readers.limits import MAX_COLUMNS
 from textcat_index.readers.options import Options
 from textcat_index.readers.records import BadRecord, Ignored, Item, Reading, Record, shown
@@ -56,7 +62,9 @@ def read_table(
             raise
         if position:
             notices.info(f"{source}: passed over {plural(position, 'title row')} above the header.")
-        start = start[len(above) + 1 :]
+        if extra := subheader_rows(sample):
+            notices.info(f"{source}: passed over {plural(extra, 'row')} of column descriptions.")
+        start, sample = start[filled[position + extra][0] + 1 :], sample[extra:]
     columns = Columns(source, names, sample, options)
     table = _Table(columns, delimiter)
     if not sure:
@@ -180,6 +188,8 @@ class _Table:
     def _warn_of_doubtful(self, label: str) -> None:
         if self.splits_labels and ("," in label or ";" in label):
             doubt = "was read as one label. Several labels in a cell are separated by |."
+        elif not self.splits_labels and is_list(label):
+            doubt = "was read as one label. An index made with --multi-label reads it as a list."
         elif unescape_cell(label) != label:
             doubt = "keeps its apostrophe, which is dropped only in a table that has a predicted_ column."
         else:
