@@ -20,8 +20,6 @@ from textcat_index.readers.stream import Stream, encoding_of
 _SEPARATOR = re.compile(rb"From (?:\S+[ \t]*\r?\n|.{0,300}\d\d:\d\d)")
 _QUOTED_FROM = re.compile(rb">+From ")
 _LONGEST_HEADER = 10_000
-# Mail that says it is in one of these is, in practice, in the larger one.
-_SUPERSETS = {"iso-8859-1": "cp1252", "gb2312": "gb18030", "gbk": "gb18030", "ks_c_5601-1987": "cp949"}
 
 
 def read_message(stream: Stream, options: Options) -> Reading:
@@ -130,7 +128,7 @@ def _bodies(part: Message, options: Options, depth: int) -> Iterator[str]:
 def _decoded(data: bytes, declared: str | None, options: Options) -> str:
     if data.isascii() and declared in (None, "us-ascii"):
         return data.decode()
-    charset = _SUPERSETS.get(declared or "", declared) if _is_charset(declared) else options.encoding
+    charset = declared if _is_charset(declared) else options.encoding
     # A filter has to answer for every mail, so a few wrong bytes are not an error.
     return data.decode(charset or encoding_of(data) or "ascii", "replace")
 
