@@ -64,3 +64,23 @@ def test_a_list_taken_for_one_label_is_pointed_out(file, said):
 def test_columns_of_one_name_are_told_apart_by_number(file):
     with pytest.raises(InputError, match="column 2 or column 3"):
         pairs(file("t.csv", "Description,Labels,Labels\nIt froze,bug,app\n"))
+
+
+def test_a_nested_text_is_suggested_by_its_name_before_its_length(file):
+    record = {"fields": {"body": "Froze", "url": "https://example.org/1", "topic": "bug"}, "n": 1}
+    with pytest.raises(InputError, match=r"--text-column fields\.body --label-column fields\.topic\."):
+        pairs(file("t.json", json.dumps([record])))
+
+
+def test_the_numbers_that_pandas_gives_unnamed_columns_are_a_header(file):
+    rows = [(str(n), text, label, str(n)) for n, (text, label) in enumerate(TICKETS * 2)]
+    path = file("t.csv", table(rows, header=("", "0", "1", "2")))
+    with pytest.raises(InputError, match=r"Pass --text-column 0 --label-column 3\."):
+        pairs(path)
+    assert pairs(path, text_column="0", label_column="3") == TICKETS * 2
+
+
+@pytest.mark.parametrize(("label", "doubtful"), [("bug#app", True), ("c#", False)])
+def test_labels_joined_by_a_hash_are_pointed_out(file, said, label, doubtful):
+    assert pairs(file("t.csv", table([("It froze", label)])), multi_label=True) == [("It froze", label)]
+    assert ("separated by |" in said()) == doubtful

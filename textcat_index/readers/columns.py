@@ -95,13 +95,15 @@ class Columns:
 
     def likely_options(self) -> str:
         """The options that the values suggest, for the user to confirm."""
-        text = max(range(len(self.names)), key=self._mean_length, default=0)
+        last_keys = [name.rpartition(".")[2] for name in self.names]
+        texts = known.usual(last_keys, known.TEXT_NAMES) or range(len(self.names))
+        text = max(texts, key=self._mean_length, default=0)
         suggestion = f"--text-column {self._argument(text)}"
         if not self.options.needs_labels:
             return suggestion
         others = self._others({text, *known.usual(self.names, known.ID_NAMES)})
-        last_keys = ["" if p == text else name.rpartition(".")[2] for p, name in enumerate(self.names)]
-        labels = known.usual(last_keys, known.LABEL_NAMES) or list(filter(self._label_like, others)) or others
+        named = [position for position in known.usual(last_keys, known.LABEL_NAMES) if position != text]
+        labels = named or list(filter(self._label_like, others)) or others
         if len(labels) == 1:
             return f"{suggestion} --label-column {self._argument(labels[0])}"
         return f"{suggestion} and " + ("--label-column COLUMN" if labels else "--label LABEL")
@@ -210,7 +212,9 @@ class Columns:
 
     def _argument(self, position: int) -> str:
         name = self.names[position].strip() if self.names else ""
-        typable = name.isprintable() and 0 < len(name) <= 40 and name[0] != "-" and not name.isdecimal()
+        # A name goes before a number, so a number that is another column's name would choose that one.
+        is_clear = not name.isdecimal() or str(position + 1) in self.names
+        typable = name.isprintable() and 0 < len(name) <= 40 and name[0] != "-" and is_clear
         by_name = typable and not self.options.no_header and self.names.count(self.names[position]) == 1
         return shlex.quote(name) if by_name else str(position + 1)
 

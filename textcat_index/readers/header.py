@@ -51,7 +51,7 @@ def header_position(rows: Rows, options: Options) -> int:
 def check_is_header(source: str, first: Sequence[str], rows: Rows, options: Options) -> bool:
     """Refuse a first row that is a record. Returns whether it is sure to be a header."""
     score = recognised(first, options)
-    if score >= 2:
+    if score >= 2 or _is_numbered_by_pandas(first):
         return True
     is_record = _looks_like_record(first, rows, named=score > 0)
     if not is_record and (score or options.named_columns):
@@ -84,6 +84,11 @@ def _not_obvious(named: Columns, unnamed: Columns) -> InputError:
         f"Pass {named.likely_options()}; "
         f"or, if the first row is a record, --no-header {unnamed.likely_options()}.",
     )
+
+
+def _is_numbered_by_pandas(row: Sequence[str]) -> bool:
+    """A dataframe with no column names is saved under `,0,1`."""
+    return len(row) > 1 and list(row) == ["", *map(str, range(len(row) - 1))]
 
 
 def _looks_like_record(first: Sequence[str], rows: Rows, named: bool) -> bool:

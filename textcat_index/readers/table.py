@@ -1,5 +1,6 @@
 """Rows of cells, from any kind of table, as records."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, repeat
 
@@ -23,6 +24,8 @@ from textcat_index.readers.spill import Spill
 # Where a row was read, and its cells or what is wrong with it.
 Row = tuple[str, list[str] | BadRecord]
 
+# Doccano joins labels with #, which also ends the name c#.
+_OTHER_SEPARATOR = re.compile(r"[,;]|\w#\w")
 _SAMPLE_ROWS = 1000
 _SAMPLE_CHARACTERS = 4 << 20
 
@@ -186,7 +189,7 @@ class _Table:
         return labels
 
     def _warn_of_doubtful(self, label: str) -> None:
-        if self.splits_labels and ("," in label or ";" in label):
+        if self.splits_labels and _OTHER_SEPARATOR.search(label):
             doubt = "was read as one label. Several labels in a cell are separated by |."
         elif not self.splits_labels and is_list(label):
             doubt = "was read as one label. An index made with --multi-label reads it as a list."
