@@ -115,8 +115,10 @@ def _suspect_row(suspect: Suspect) -> list[str]:
 
 def _relabel_command(database: str, suspect: Suspect) -> str:
     arguments = [database, suspect.id, *suspect.suggested_labels]
-    end_of_options = ["--"] if any(argument.startswith("-") for argument in arguments) else []
-    return shlex.join(["textcat", "relabel", *end_of_options, *arguments])
+    options = [] if suspect.suggested_labels else ["--none"]
+    if any(argument.startswith("-") for argument in arguments):
+        options.append("--")
+    return shlex.join(["textcat", "relabel", *options, *arguments])
 
 
 def _print_evaluations(evaluations: list[Evaluation]) -> None:

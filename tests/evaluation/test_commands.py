@@ -88,3 +88,13 @@ def test_the_audit_leads_straight_to_relabel(database, capsys):
     capsys.readouterr()
     assert run(["audit", database]) == 0
     assert tuple(capsys.readouterr()) == ("", "No label looks wrong.\n")
+
+
+def test_the_audit_can_suggest_no_label_at_all(tmp_path, capsys):
+    database = str(tmp_path / "index.db")
+    copies = [Document("hello", labels, id=str(n)) for n, labels in enumerate([[], [], ["a"]])]
+    index_of(copies, database, multi_label=True).close()
+    assert run(["audit", database]) == 0
+    assert run(shlex.split(capsys.readouterr().err.partition("textcat ")[2])) == 0
+    with index_of([], database) as index:
+        assert index.get("2").labels == ()
