@@ -90,7 +90,8 @@ def checked_name(name: object, kind: str) -> str:
         )
     if _UNSTORABLE.search(name):
         raise InputError(f"The {kind} {name!r} holds a NUL or half of a surrogate pair.")
-    return str(name)
+    # Not str(name): for a member of an enum of strings, that is its qualified name.
+    return str.__str__(name)
 
 
 def _checked_text(text: str) -> str:

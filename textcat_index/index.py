@@ -1,7 +1,7 @@
 """The public face of the library. The work is done in `operations`."""
 
 import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import asdict
 from functools import cached_property, partial
@@ -20,8 +20,8 @@ from textcat_index.document import (
     checked_name,
     one_or_many,
 )
-from textcat_index.errors import IndexFileError, InputError, UsageError
-from textcat_index.methods.options import MethodOptions, positive
+from textcat_index.errors import InputError, UsageError
+from textcat_index.methods.options import MethodOptions, checked_whole
 from textcat_index.notices import Progress, no_progress
 from textcat_index.operations import inspecting, merging, opening, sql_functions
 from textcat_index.operations.adding import Adder, as_documents
@@ -41,6 +41,7 @@ Path = str | os.PathLike[str]
 Documents = Iterable[Document | Sequence[Any]]
 
 _QUERIES_AT_ONCE = 8192
+_SCORES_AT_ONCE = 2_000_000
 
 
 class Index:
@@ -136,10 +137,10 @@ class Index:
         return adder.last_id, adder.summary
 
     def add_many(self, documents: Documents, *, replace: bool = False, fit: bool = True) -> AddSummary:
-        """Learn documents or (text, label) pairs, all or none, in bounded memory."""
+        """Learn documents or (text, label) pairs, all or none. They are streamed; a refit holds all texts."""
         with self._writer.editing(self._analyzer, fit=fit, bulk=True) as editor:
             adder = Adder(editor, replace=replace, correct=replace)
-            adder.add(as_documents(documents), self._progress)
+            adder.add(as_documents(documents, self.multi_label), self._progress)
         adder.summary.skipped = getattr(documents, "skipped", 0)
         return adder.summary
 
@@ -176,9 +177,10 @@ class Index:
                 )
                 if index is self or index.path == self.path != MEMORY:
                     raise UsageError(f"{self._database.name} cannot be merged into itself.")
-                with index._database.read() as source:
+                # Each index explains its own failures, so that a message names the right file.
+                with index._database.read() as source, self._database.explaining():
                     merging.check_alike(editor.transaction, source, index._database.name)
-                    merging.merge(adder, source, index._database.name, self._progress)
+                    merging.merge(adder, source, index._database, self._progress)
         return adder.summary
 
     @contextmanager
@@ -222,11 +224,12 @@ class Index:
         explain: bool = False,
     ) -> Iterator[Prediction]:
         """A prediction for each text, lazily and in order. Each batch sees the index as it is then."""
-        if isinstance(texts, str | bytes | dict) or not isinstance(texts, Iterable):
+        if isinstance(texts, str | bytes | Mapping) or not isinstance(texts, Iterable):
             raise InputError("classify_many takes an iterable of texts. For one, use classify.")
         options = MethodOptions.of(method, k=k, vote=vote, rule=rule, weighting=weighting)
         question = Question(options, top, min_confidence, explain)
-        pieces = batches(map(checked_content, texts), lambda content: content, _QUERIES_AT_ONCE)
+        most = min(_QUERIES_AT_ONCE, _SCORES_AT_ONCE // max(len(self.labels()), 1))
+        pieces = batches(map(checked_content, texts), lambda content: content, most)
         return (prediction for batch in pieces for prediction in self._classify(batch, question))
 
     def _classify(self, contents: list[Content], question: Question) -> list[Prediction]:
@@ -289,7 +292,7 @@ class Index:
 
     def describe_labels(self, *, top: int = 10) -> list[LabelDescription]:
         with self._database.read() as snapshot:
-            return inspecting.describe_labels(snapshot, self._analyzer, positive("top", top))
+            return inspecting.describe_labels(snapshot, self._analyzer, checked_whole("top", top))
 
     def tokens(self, text: Content) -> list[str]:
         """The terms that a text becomes, in order; for a mapping, its terms."""
@@ -330,7 +333,7 @@ class Index:
         evaluations = evaluate(
             corpus,
             self._analyzer,
-            test=None if test is None else as_documents(test),
+            test=None if test is None else as_documents(test, self.multi_label),
             methods=one_or_many(method),
             folds=folds,
             holdout=holdout,
@@ -382,12 +385,11 @@ class Index:
     def copy(self, path: Path = MEMORY) -> "Index":
         """One snapshot of the whole index, in a new file or in memory. Others may write meanwhile."""
         self._database.refuse_in_transaction("copy")
-        if opening.checked_path(path) != MEMORY and os.path.lexists(path):
-            raise IndexFileError(f"{os.fspath(path)} exists already. Give the copy a new path.")
-        copy = Index(path, timeout=self._database.timeout, **self.settings)
-        try:
+        name, timeout = opening.checked_path(path), self._database.timeout
+        if name == MEMORY:
+            copy = Index(MEMORY, timeout=timeout, **self.settings)
             self._database.copy_to(copy._database)
-        except BaseException:
-            copy.abandon()
-            raise
+        else:
+            self._database.copy_to_file(name)
+            copy = Index(name, timeout=timeout)
         return copy

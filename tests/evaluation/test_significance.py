@@ -18,7 +18,7 @@ def test_the_t_test_equals_scipys(splits):
 def test_differences_that_do_not_vary_prove_nothing():
     assert paired_t_test([0.5, 0.7], [0.5, 0.7]) == TTest(0, 0, 1)
     constant = paired_t_test([0.3, 0.8, 0.9], [0.2, 0.7, 0.8])
-    assert (constant.t, constant.p, verdict(constant)) == (None, None, "alike")
+    assert (constant.t, constant.p, verdict(constant)) == (None, None, "untestable")
 
 
 def test_verdicts():

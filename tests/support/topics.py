@@ -27,7 +27,9 @@ def multi_label_documents(labels, count, *, seed=0):
         topics = draw.sample(range(len(labels)), draw.choice([1, 2]))
         words = [f"w{topic}x{draw.randrange(12)}" for topic in topics for _ in range(5)]
         words += [f"w{draw.randrange(len(labels))}x{draw.randrange(12)}" for _ in range(2)]
-        documents.append(Document(" ".join(words), [labels[topic] for topic in topics], id=f"m{seed}-{number}"))
+        documents.append(
+            Document(" ".join(words), [labels[topic] for topic in topics], id=f"m{seed}-{number}")
+        )
     return documents
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from textcat_index.analysis.stemmers import language_code
-from textcat_index.analysis.words import words
+from textcat_index.analysis.words import normalise, words
 from textcat_index.document import one_or_many
 from textcat_index.errors import UsageError
 
@@ -29,7 +29,15 @@ def resolve_stop_words(option: StopWords) -> tuple[str, ...]:
     listed = [_named(option)] if isinstance(option, str | os.PathLike) else one_or_many(option)
     if not all(isinstance(entry, str) for entry in listed):
         raise UsageError(f'stop_words must be "none", a language, a path or a list of words, not {option!r}.')
-    return tuple(sorted(set(words(" ".join(listed)))))
+    return tuple(sorted({word for entry in " ".join(listed).split() for word in _words_of(entry)}))
+
+
+def _words_of(entry: str) -> list[str]:
+    found, whole = words(entry), normalise(entry)
+    # A word of an unspaced script gives overlapping pieces, which other words share.
+    if sum(map(len, found)) > len(whole):
+        return [whole] if whole in found else []
+    return found
 
 
 def _named(name: str | os.PathLike[str]) -> str:
@@ -47,6 +55,6 @@ def _named(name: str | os.PathLike[str]) -> str:
         raise UsageError(
             f"The stop words {os.fspath(name)!r} are neither a known language nor a file: {error.strerror}."
         ) from None
-    except UnicodeError:
-        raise UsageError(f"The stop-word file {os.fspath(name)} must be saved as UTF-8.") from None
+    except ValueError:
+        raise UsageError(f"The stop-word file {os.fspath(name)!r} cannot be read as UTF-8.") from None
     return " ".join(line.partition("#")[0] for line in lines)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from numbers import Integral, Real
+from numbers import Real
 
 import numpy as np
 
@@ -10,6 +10,7 @@ from textcat_index.corpus import Corpus
 from textcat_index.document import Document
 from textcat_index.errors import InputError, TextcatError, UsageError
 from textcat_index.evaluation.splits import Split, copy_groups, stratified_folds, stratified_holdouts
+from textcat_index.methods.options import checked_whole
 from textcat_index.notices import notices, plural
 from textcat_index.rows import Array, Rows
 
@@ -72,12 +73,6 @@ def folds_of(corpus: Corpus, groups: Array, folds: int, seed: int) -> list[Split
         notices.warning(f"With only {distinct} different texts there are {distinct} folds, not {folds}.")
     _name_lone_classes(corpus, groups)
     return stratified_folds(groups, corpus.memberships, min(folds, distinct), seed)
-
-
-def checked_whole(name: str, value: object, least: int) -> int:
-    if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < least:
-        raise UsageError(f"{name} must be a whole number, {least} or more, not {value!r}.")
-    return int(value)
 
 
 def _name_lone_classes(corpus: Corpus, groups: Array) -> None:

@@ -24,7 +24,7 @@ _SPELLED_OUT = {code: chr(code).encode("unicode_escape").decode() for code in _U
 
 def checked_report_path(path: str | os.PathLike[str]) -> Path:
     """Worth asking before the long work. The suffix keeps a slip from overwriting an index or a source."""
-    path = Path(path)
+    path = Path(path if isinstance(path, os.PathLike) else str(path))
     if path.suffix.lower() not in (".html", ".htm"):
         raise UsageError(f"The report's name must end in .html, and {path} does not.")
     if not os.path.isdir(path.parent):

@@ -46,8 +46,10 @@ def sign_test(first: Iterable[float], second: Iterable[float]) -> SignTest:
 
 
 def verdict(test: TTest) -> str:
-    """The first method is "better", "worse" or "alike"."""
-    if test.p is None or test.p >= SIGNIFICANCE_LEVEL:
+    """The first method is "better", "worse" or "alike"; a lead that never varies is "untestable"."""
+    if test.p is None:
+        return "untestable"
+    if test.p >= SIGNIFICANCE_LEVEL:
         return "alike"
     return "better" if test.difference > 0 else "worse"
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from textcat_index.rows import Array, Rows, run_starts, stable_order
-from textcat_index.storage import features, model, steps
+from textcat_index.storage import features, steps
 from textcat_index.storage.features import FeatureRows
 from textcat_index.storage.snapshot import Transaction
 from textcat_index.storage.steps import Steps
@@ -47,24 +47,18 @@ def stepped(rows: FeatureRows, log: Steps, *, grow: bool = True) -> FeatureRows:
     return moved if stays.all() else moved.take(stays.nonzero()[0])
 
 
-def fold(transaction: Transaction, fit: model.Fit) -> None:
+def fold(transaction: Transaction) -> None:
     """Empty the log into the weights."""
     if log := steps.pending(transaction):
-        buckets = features.buckets_of(fit, log.keys)
-        _replace(transaction, fit, buckets, stepped(features.read_buckets(transaction, buckets), log))
+        features.rewrite(transaction, log.keys, lambda rows: stepped(rows, log))
         steps.clear(transaction)
 
 
-def withdraw(transaction: Transaction, fit: model.Fit, undoing: Steps, dropped_keys: Array) -> None:
+def withdraw(transaction: Transaction, undoing: Steps, dropped_keys: Array) -> None:
     """Undo steps that the weights include. A weight that the fit left out as too small stays out."""
-    buckets = features.buckets_of(fit, undoing.keys)
-    rows = stepped(features.read_buckets(transaction, buckets), undoing, grow=False)
-    _replace(transaction, fit, buckets, rows.take(np.isin(rows.keys, dropped_keys, invert=True).nonzero()[0]))
 
+    def undone(rows: FeatureRows) -> FeatureRows:
+        rows = stepped(rows, undoing, grow=False)
+        return rows.take(np.isin(rows.keys, dropped_keys, invert=True).nonzero()[0])
 
-def _replace(transaction: Transaction, fit: model.Fit, buckets: Array, rows: FeatureRows) -> None:
-    features.write(transaction, fit, rows)
-    features.delete_buckets(
-        transaction, np.setdiff1d(buckets, features.buckets_of(fit, rows.keys), assume_unique=True)
-    )
-    model.renew_token(transaction)
+    features.rewrite(transaction, undoing.keys, undone)

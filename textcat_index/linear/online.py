@@ -8,20 +8,17 @@ from textcat_index.linear import folding
 from textcat_index.linear.features import Features, extract
 from textcat_index.linear.keys import term_keys
 from textcat_index.linear.model import dual_step
+from textcat_index.linear.neighbourhood import neighbours
 from textcat_index.linear.stored import StoredModel
 from textcat_index.linear.vectors import new_term_weights
-from textcat_index.methods.stored import nearest_by_rare_terms
 from textcat_index.rows import Array, Rows
 from textcat_index.storage import documents, steps, terms
 from textcat_index.storage import model as tables
 from textcat_index.storage.snapshot import Transaction
 from textcat_index.storage.steps import Steps
 
-NEIGHBOURS = 10
 # Steps take milliseconds each. Past this many, those that a due fit will replace are left out.
 STEPS_BEFORE_A_FIT = 500
-# A longer neighbour would make the edit cost what it costs, not what the document costs.
-_LONGEST_NEIGHBOUR = 20_000
 _YOUNG_CLASS = 100
 _NEGLIGIBLE = 1e-5
 # Every query looks into the log, and one edit pays for folding all of it.
@@ -43,18 +40,23 @@ def learn(
     model = StoredModel(transaction)
     if not len(model.classes):
         return
+    analysed = analysed or analyzer.analyse([content])
     own = extract(analyzer, [content], analysed)
     group = _Group(transaction, model, np.array([number]), own)
     if group.needs_neighbours():
-        similar = documents.by_numbers(transaction, nearest_by_rare_terms(transaction, number, NEIGHBOURS))
-        similar = [other for other in similar if len(other.text) <= _LONGEST_NEIGHBOUR]
+        similar = neighbours(transaction, number, analysed)
         features = Features.stack([own, extract(analyzer, [other.text for other in similar])])
         group = _Group(transaction, model, np.append(number, documents.numbers_of(similar)), features)
     group.solve()
 
 
-def forget(transaction: Transaction, analyzer: Analyzer, number: int, content: Content) -> None:
-    """Take a document's share out of the weights, and drop the terms that have left the index with it."""
+def forget(
+    transaction: Transaction, analyzer: Analyzer, number: int, content: Content, *, for_good: bool
+) -> None:
+    """Take a document's share out of the weights, and drop the terms that have left the index with it.
+
+    If it has gone `for_good`, its neighbours get a step each, since they had been pushing against it.
+    """
     analysed, numbers = analyzer.analyse([content]), np.array([number])
     frequencies = terms.look_up(transaction, analysed.terms)[1].tolist()
     gone = term_keys([term for term, df in zip(analysed.terms, frequencies, strict=True) if not df])
@@ -62,16 +64,27 @@ def forget(transaction: Transaction, analyzer: Analyzer, number: int, content: C
     if len(alphas.columns) or len(gone):
         weighed = model.weigh(extract(analyzer, [content], analysed))
         undoing = Steps.of(weighed.vectors, weighed.term_weights, alphas.with_values(-alphas.values))
-        folding.fold(transaction, model.fit)
-        folding.withdraw(transaction, model.fit, undoing, gone)
+        folding.fold(transaction)
+        folding.withdraw(transaction, undoing, gone)
     tables.delete_alphas(transaction, numbers)
+    if for_good and len(alphas.columns) and (similar := neighbours(transaction, number, analysed)):
+        features = extract(analyzer, [other.text for other in similar])
+        _Group(
+            transaction, StoredModel(transaction), documents.numbers_of(similar), features, brings=False
+        ).solve()
 
 
 class _Group:
-    """A document, first, and any neighbours. Only the first brings features that are new to the model."""
+    """A document, first, and any neighbours. At most the first `brings` features new to the model."""
 
     def __init__(
-        self, transaction: Transaction, model: StoredModel, numbers: Array, features: Features
+        self,
+        transaction: Transaction,
+        model: StoredModel,
+        numbers: Array,
+        features: Features,
+        *,
+        brings: bool = True,
     ) -> None:
         self._transaction, self._model, self._numbers = transaction, model, numbers
         keys, classes = features.counts.columns, model.classes
@@ -81,7 +94,7 @@ class _Group:
         )
         if len(features) > 1:
             new_weights *= np.isin(keys, features.counts.row(0)[0])
-        self._weighed = model.weigh(features, new_weights)
+        self._weighed = model.weigh(features, new_weights if brings else None)
         self._margins = model.products(self._weighed, self._weighed.vectors) + model.biases
         self._alphas = classes.by_position(tables.read_alphas(transaction, numbers)).dense(len(classes))
         self._members = (
@@ -110,7 +123,7 @@ class _Group:
                 self._transaction, vectors, self._weighed.term_weights, self._by_number(changes)
             )
             if logged >= _FOLD_FROM_ENTRIES:
-                folding.fold(self._transaction, self._model.fit)
+                folding.fold(self._transaction)
 
     def _by_number(self, matrix: Array) -> Rows:
         rows, columns = (np.abs(matrix) > _NEGLIGIBLE).nonzero()

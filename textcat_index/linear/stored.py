@@ -1,10 +1,11 @@
 """The model in the file: a fit's weights, and the steps that have been logged since."""
 
+import json
 from dataclasses import asdict, dataclass
+from functools import lru_cache
 
 import numpy as np
 
-from textcat_index.errors import NotFittedError
 from textcat_index.linear.calibration import Calibration
 from textcat_index.linear.features import Features
 from textcat_index.linear.folding import stepped
@@ -16,6 +17,7 @@ from textcat_index.storage import features as feature_table
 from textcat_index.storage import labels, steps
 from textcat_index.storage import model as tables
 from textcat_index.storage.features import FeatureRows
+from textcat_index.storage.packing import damaged
 from textcat_index.storage.snapshot import Snapshot, Transaction, new_token
 
 # Larger batches are scored by a model that has the logged steps added in.
@@ -42,17 +44,12 @@ class StoredModel:
     """Classes are in the usual order of the snapshot's labels."""
 
     def __init__(self, snapshot: Snapshot) -> None:
-        fit = tables.last_fit(snapshot)
-        if fit is None:
-            raise NotFittedError("The linear model was never fitted. Run fit, or use another method.")
         self._snapshot, self._steps = snapshot, steps.pending(snapshot)
-        self.fit, self.classes = fit, labels.classes(snapshot)
-        self.fitted_biases = dict(fit.parameters["biases"])
+        self.fit, self.classes = tables.required_fit(snapshot), labels.classes(snapshot)
+        self.shape, self.calibration, self.fitted_biases = _parsed(self.fit.parameters)
         self.biases = np.array(
             [self.fitted_biases.get(number, BIAS) for number in self.classes.numbers.tolist()]
         )
-        self.shape = Shape(**fit.parameters["shape"])
-        self.calibration = Calibration(**fit.parameters["calibration"])
 
     def margins(self, features: Features) -> tuple[Array, Array]:
         """Each document's margin for each class, and whether the model holds any of its terms."""
@@ -121,6 +118,15 @@ class StoredModel:
         )
 
 
+@lru_cache(maxsize=8)
+def _parsed(parameters: str) -> tuple[Shape, Calibration, dict[int, float]]:
+    try:
+        values = json.loads(parameters)
+        return Shape(**values["shape"]), Calibration(**values["calibration"]), dict(values["biases"])
+    except (ValueError, TypeError, KeyError):
+        raise damaged() from None
+
+
 def _spans(rows: Rows, positions: Array, present: Array) -> Rows:
     """The rows at `positions`, and an empty one wherever `present` is false."""
     starts = rows.offsets[positions]
@@ -142,7 +148,7 @@ def publish(transaction: Transaction, model: Model, label_numbers: Array, docume
     }
     rows = FeatureRows(model.keys, model.term_weights, by_number(model.weights))
     bits = feature_table.bucket_bits(rows)
-    fit = tables.Fit(new_token(), len(document_numbers), 0, rows.packed_bytes(), bits, parameters)
+    fit = tables.Fit(new_token(), len(document_numbers), 0, rows.packed_bytes(), bits, json.dumps(parameters))
     tables.replace_fit(transaction, fit)
     feature_table.write(transaction, fit, rows)
     if model.alphas is not None:

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 from numbers import Integral
-from typing import Any
 
 from textcat_index.errors import UsageError
 from textcat_index.weighting import WEIGHTINGS
@@ -45,16 +44,16 @@ class MethodOptions:
         usual_vote = "majority" if method == "knnfp" else "sum"
         return cls(
             method,
-            10 if k is None else positive("k", k),
+            10 if k is None else checked_whole("k", k),
             usual_vote if vote is None else _choice("vote", vote, VOTES),
             RULES[0] if rule is None else _choice("rule", rule, RULES),
             WEIGHTINGS[0] if weighting is None else _choice("weighting", weighting, WEIGHTINGS),
         )
 
 
-def positive(name: str, value: Any) -> int:
-    if not isinstance(value, Integral) or isinstance(value, bool) or int(value) < 1:
-        raise UsageError(f"{name} must be a whole number, 1 or more, not {value!r}.")
+def checked_whole(name: str, value: object, least: int = 1) -> int:
+    if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < least:
+        raise UsageError(f"{name} must be a whole number, {least} or more, not {value!r}.")
     return int(value)
 
 

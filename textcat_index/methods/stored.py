@@ -1,23 +1,19 @@
 """The `Space` of the `log` weighting, read from the rows of a batch's own terms and no others."""
 
-from collections.abc import Callable, Sequence
-from typing import Any
+from collections.abc import Sequence
 
 import numpy as np
 
 from textcat_index.methods.memory import MemorySpace
+from textcat_index.methods.remembered import Remembered
 from textcat_index.methods.space import Space
 from textcat_index.rows import Array, Rows
 from textcat_index.storage import centroids, documents, labels, postings, terms
 from textcat_index.storage.packing import pack
 from textcat_index.storage.snapshot import Snapshot
-from textcat_index.weighting import log_vectors, smooth_idf, sublinear
+from textcat_index.weighting import log_vectors, smooth_idf
 
-# Terms, their lists and their dense rows stay in memory until the next write, each up to this size.
-_CACHED_BYTES = 128_000_000
-_BYTES_A_CACHED_TERM = 200
 _FEW_DOCUMENTS = 100
-_RARE_POSTINGS = 20_000
 
 
 def space_for(
@@ -36,7 +32,7 @@ def _look_up(snapshot: Snapshot, vocabulary: Sequence[str]) -> tuple[Array, Arra
         numbers, frequencies = terms.look_up(snapshot, missing)
         return (numbers << 32 | frequencies).tolist(), 0
 
-    both = np.array(snapshot.cached("terms", _Remembered).get(vocabulary, read), np.int64)
+    both = np.array(snapshot.cached("terms", Remembered).get(vocabulary, read), np.int64)
     return both >> 32, both & 0xFFFFFFFF
 
 
@@ -45,26 +41,6 @@ def _derive(snapshot: Snapshot, weighting: str) -> tuple[MemorySpace, Array]:
     memberships = classes.by_position(documents.memberships(snapshot, numbers))
     counts, width = documents.term_counts(snapshot, numbers), terms.highest_number(snapshot) + 1
     return MemorySpace(counts, width, memberships, len(classes), weighting), numbers
-
-
-class _Remembered:
-    """What has been read for each term. All of it is dropped when it has grown too large."""
-
-    def __init__(self) -> None:
-        self._held: dict[Any, Any] = {}
-        self._bytes = 0
-
-    def get(self, wanted: Sequence[Any], read: Callable[[list[Any]], tuple[list[Any], int]]) -> list[Any]:
-        """`read` gives the values of the keys that are not held, and their size in bytes."""
-        if self._bytes > _CACHED_BYTES:
-            # Replaced, not cleared: other threads may be reading it.
-            self._held, self._bytes = {}, 0
-        held = self._held
-        if missing := [key for key in wanted if key not in held]:
-            found, size = read(missing)
-            held.update(zip(missing, found, strict=True))
-            self._bytes += size + _BYTES_A_CACHED_TERM * len(missing)
-        return list(map(held.__getitem__, wanted))
 
 
 class StoredSpace:
@@ -90,7 +66,7 @@ class StoredSpace:
             packed = zip(pack(lists.columns, lists.offsets), pack(lists.values, lists.offsets), strict=True)
             return list(packed), lists.columns.nbytes + lists.values.nbytes
 
-        held = self._snapshot.cached("postings", _Remembered).get(self._numbers[terms].tolist(), read)
+        held = self._snapshot.cached("postings", Remembered).get(self._numbers[terms].tolist(), read)
         columns = np.frombuffer(b"".join([pair[0] for pair in held]), np.int32)
         values = np.frombuffer(b"".join([pair[1] for pair in held]), np.float32)
         return Rows.from_sizes(self._frequencies[terms], columns, values)
@@ -100,7 +76,7 @@ class StoredSpace:
             rows = postings.read(self._snapshot, np.array(numbers)).dense(self.span)
             return list(rows), rows.nbytes
 
-        return self._snapshot.cached("dense postings", _Remembered).get(self._numbers[terms].tolist(), read)
+        return self._snapshot.cached("dense postings", Remembered).get(self._numbers[terms].tolist(), read)
 
     def class_sums(self, terms: Array) -> Rows:
         return self._classes.by_position(centroids.read(self._snapshot, self._numbers[terms])[0])
@@ -150,17 +126,3 @@ def class_sum(snapshot: Snapshot, members: Array) -> tuple[Array, Array, Array]:
         np.bincount(positions, vectors.values, len(numbers)),
         members[vectors.row_of_entries()[first]],
     )
-
-
-def nearest_by_rare_terms(snapshot: Snapshot, number: int, k: int) -> Array:
-    """A stored document's k neighbours, roughly: by as many of its rarest terms as are cheap to read."""
-    counts = documents.term_counts(snapshot, np.array([number]))
-    frequencies = np.array(terms.column(snapshot, "df", counts.columns), np.int64)
-    rarest = frequencies.argsort(kind="stable")
-    rarest = rarest[frequencies[rarest].cumsum() <= _RARE_POSTINGS]
-    lists = postings.read(snapshot, counts.columns[rarest])
-    weights = sublinear(counts.values[rarest]) * smooth_idf(snapshot.state.documents, frequencies[rarest])
-    others, positions = np.unique(lists.columns, return_inverse=True)
-    similarities = np.bincount(positions, lists.values * weights.repeat(lists.sizes), len(others))
-    nearest = others[(-similarities).argsort(kind="stable")[: k + 1]]
-    return nearest[nearest != number][:k]

@@ -122,7 +122,8 @@ class Adder:
             where = f" ({document.origin})" if document.origin else ""
             raise IdConflictError(
                 f"The id {self.last_id!r}{where} already belongs to a document with {what}. "
-                "Pass --replace to overwrite that one, or give the new one another id. Nothing was changed."
+                "Pass --replace to overwrite that one. To keep both, give the new one another id, or "
+                "have ids made with --id-column none. Nothing was changed."
             )
 
     def _hold_new(self, document: Document, id: str) -> None:
@@ -186,13 +187,18 @@ def _case_twins(classes: labels.Classes, highest_old: int) -> Iterator[tuple[str
             yield twin, name
 
 
-def as_documents(items: Iterable[Document | Sequence[object]]) -> Iterator[Document]:
+def as_documents(
+    items: Iterable[Document | Sequence[object]], multi_label: bool = False
+) -> Iterator[Document]:
     """Documents from documents, (text, label) pairs and (text, label, id) triples."""
     if isinstance(items, str | bytes | Document) or not isinstance(items, Iterable):
         raise InputError(
             "Expected an iterable of documents or (text, label) pairs. "
             "Put one document in a list, and give a file as read_documents(path)."
         )
+    # A file's cell `a|b` is one label or two, depending on the index that it is read for.
+    if multi_label and hasattr(items, "expect_several_labels"):
+        items.expect_several_labels()
     for number, item in enumerate(items, 1):
         if isinstance(item, Document):
             yield item

@@ -12,7 +12,7 @@ from textcat_index.errors import UsageError
 from textcat_index.linear.features import extract
 from textcat_index.linear.stored import StoredModel
 from textcat_index.methods import scoring
-from textcat_index.methods.options import MethodOptions, positive
+from textcat_index.methods.options import MethodOptions, checked_whole
 from textcat_index.methods.ranking import near_best, rank
 from textcat_index.methods.space import Queries
 from textcat_index.methods.stored import space_for
@@ -37,7 +37,7 @@ class Question:
 
     def __post_init__(self) -> None:
         if self.top is not None:
-            positive("top", self.top)
+            checked_whole("top", self.top)
         if self.min_confidence is None:
             return
         if self.options.method != "linear":

@@ -16,10 +16,11 @@ Relabelling = tuple[StoredDocument, tuple[str, ...]]
 
 
 class Editor:
-    def __init__(self, transaction: Transaction, analyzer: Analyzer) -> None:
+    def __init__(self, transaction: Transaction, analyzer: Analyzer, *, may_refit: bool) -> None:
         self.transaction = transaction
         self.analyzer = analyzer
         self.changed = 0
+        self._may_refit = may_refit
         self._inverter = inversion.Inverter(transaction)
 
     def check_labels(self, names: tuple[str, ...], where: str) -> None:
@@ -56,8 +57,10 @@ class Editor:
         if removed:
             inversion.remove(transaction, numbers_of(removed))
         if stepping:
+            # Neighbours' steps pay only for a lone removal: in a group, others' shares are still there.
+            alone = len(removed) == 1 and not added and not moved
             for document in (*removed, *moved):
-                online.forget(transaction, self.analyzer, document.number, document.text)
+                online.forget(transaction, self.analyzer, document.number, document.text, for_good=alone)
         elif removed:
             model.delete_alphas(transaction, numbers_of(removed))
         if moved:
@@ -110,8 +113,14 @@ class Editor:
         fit = model.last_fit(self.transaction)
         if not edits or fit is None:
             return False
-        model.count_changes(self.transaction, edits)
-        return self.changed <= online.STEPS_BEFORE_A_FIT or not fit.is_outgrown(edits)
+        # A step costs about as much as fitting fifty documents.
+        refit_is_quicker = self._may_refit and self.changed > max(
+            online.STEPS_BEFORE_A_FIT, fit.documents / 50
+        )
+        model.count_changes(self.transaction, fit.documents if refit_is_quicker else edits)
+        return not refit_is_quicker and (
+            self.changed <= online.STEPS_BEFORE_A_FIT or not fit.is_outgrown(edits)
+        )
 
     def _insert(
         self, added: Sequence[NewDocument], vocabulary: Sequence[str], counts: Rows

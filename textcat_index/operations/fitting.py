@@ -8,15 +8,16 @@ import numpy as np
 from textcat_index.analysis.analyzer import Analyzer
 from textcat_index.batching import batches
 from textcat_index.corpus import Corpus
+from textcat_index.limits import MAX_LABELS
 from textcat_index.linear import online, stored
 from textcat_index.linear.features import Features, extract
 from textcat_index.notices import Progress
 from textcat_index.rows import Array
 from textcat_index.storage import documents, labels, model
 from textcat_index.storage.database import Database
-from textcat_index.storage.snapshot import Snapshot, Transaction
+from textcat_index.storage.snapshot import Snapshot
 
-_BATCH_DOCUMENTS = 50_000
+_BATCH_DOCUMENTS = 20_000
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,29 +60,33 @@ def refit(database: Database, analyzer: Analyzer, progress: Progress) -> None:
         progress=progress,
     )
     with database.write() as transaction:
+        stale, unlearned = _edited_since(transaction, seen)
+        edited = len(np.union1d(numbers[stale], unlearned))
+        too_many = edited > online.STEPS_BEFORE_A_FIT and edited * 10 >= len(numbers)
+        if too_many and not stored.fit_due(transaction):
+            return  # whoever made those edits has refitted since
         stored.publish(transaction, fitted, seen.label_numbers, numbers)
-        if transaction.state.revision != seen.revision:
-            _catch_up(transaction, analyzer, seen)
+        model.count_changes(transaction, edited)
+        if too_many:
+            model.delete_alphas(transaction, np.setdiff1d(numbers[stale], unlearned))
+            return
+        for row in stale.tolist():
+            online.forget(transaction, analyzer, int(numbers[row]), corpus.contents[row], for_good=False)
+        for page in documents.pages(transaction, unlearned):
+            for document in page:
+                online.learn(transaction, analyzer, document.number, document.text)
 
 
-def _catch_up(transaction: Transaction, analyzer: Analyzer, seen: _Seen) -> None:
-    """Step through the edits that were committed while the fit was computing."""
-    now = documents.all_numbers(transaction)
-    held = documents.memberships(transaction, seen.document_numbers)
-    fitted_on = seen.corpus.memberships
-    width = max(labels.highest_number(transaction), int(seen.label_numbers.max(initial=0))) + 1
+def _edited_since(snapshot: Snapshot, seen: _Seen) -> tuple[Array, Array]:
+    """The fit's rows that have been removed or relabelled since, and the documents yet to be learned."""
+    if snapshot.state.revision == seen.revision:
+        return np.zeros(0, np.int64), np.zeros(0, np.int64)
+    now = documents.all_numbers(snapshot)
+    held = documents.memberships(snapshot, seen.document_numbers)
+    fitted_on, width = seen.corpus.memberships, MAX_LABELS + 1
     moved = np.setxor1d(
         held.row_of_entries() * width + held.columns,
         fitted_on.row_of_entries() * width + seen.label_numbers[fitted_on.columns],
     )
     stale = np.union1d(moved // width, np.isin(seen.document_numbers, now, invert=True).nonzero()[0])
-    unlearned = np.setdiff1d(now, np.delete(seen.document_numbers, stale))
-    model.count_changes(transaction, len(np.union1d(seen.document_numbers[stale], unlearned)))
-    if len(stale) + len(unlearned) > online.STEPS_BEFORE_A_FIT and stored.fit_due(transaction):
-        model.delete_alphas(transaction, np.setdiff1d(seen.document_numbers, now))
-        return
-    for row in stale.tolist():
-        online.forget(transaction, analyzer, int(seen.document_numbers[row]), seen.corpus.contents[row])
-    for page in documents.pages(transaction, unlearned):
-        for document in page:
-            online.learn(transaction, analyzer, document.number, document.text)
+    return stale, np.setdiff1d(now, np.delete(seen.document_numbers, stale))

@@ -4,8 +4,9 @@ from collections.abc import Iterator
 
 from textcat_index.analysis.analyzer import Analyzer
 from textcat_index.errors import CheckError, IndexFileError
+from textcat_index.linear.stored import StoredModel
 from textcat_index.notices import Progress
-from textcat_index.storage import documents, inversion, labels, postings, settings, terms, verification
+from textcat_index.storage import documents, inversion, labels, model, postings, settings, terms, verification
 from textcat_index.storage.packing import pack_counts
 from textcat_index.storage.snapshot import Snapshot, Transaction
 
@@ -13,6 +14,8 @@ from textcat_index.storage.snapshot import Snapshot, Transaction
 def check(snapshot: Snapshot, analyzer: Analyzer, progress: Progress) -> None:
     try:
         fault = next(verification.faults(snapshot, progress), None)
+        if model.last_fit(snapshot):
+            StoredModel(snapshot)
         fault = fault or next(_texts_unlike_their_terms(snapshot, analyzer, progress), None)
     except (IndexFileError, ValueError, TypeError, IndexError) as error:
         raise CheckError(

@@ -10,6 +10,7 @@ from textcat_index.notices import Progress
 from textcat_index.operations.adding import Adder
 from textcat_index.rows import Rows
 from textcat_index.storage import documents, settings, terms
+from textcat_index.storage.database import Database
 from textcat_index.storage.documents import NewDocument
 from textcat_index.storage.snapshot import Snapshot
 
@@ -22,15 +23,17 @@ def check_alike(ours: Snapshot, theirs: Snapshot, name: str) -> None:
         raise SettingsError(f"{name} was built with another release of the stemmer. Run optimize on both.")
 
 
-def merge(adder: Adder, source: Snapshot, name: str, progress: Progress) -> None:
+def merge(adder: Adder, source: Snapshot, database: Database, progress: Progress) -> None:
     def contents() -> Iterator[Document]:
-        for page in documents.pages(source):
-            for one in page:
-                yield Document(one.text, one.labels, one.id, added_at=one.added_at, origin=name)
+        with database.explaining():
+            for page in documents.pages(source):
+                for one in page:
+                    yield Document(one.text, one.labels, one.id, added_at=one.added_at, origin=database.name)
 
     def stored_counts(added: Sequence[NewDocument]) -> tuple[Sequence[str], Rows]:
-        counts = documents.term_counts(source, documents.numbers_by_id(source, [one.id for one in added]))
-        numbers, columns = np.unique(counts.columns, return_inverse=True)
-        return terms.column(source, "term", numbers), counts.with_columns(columns)
+        with database.explaining():
+            counts = documents.term_counts(source, documents.numbers_by_id(source, [one.id for one in added]))
+            numbers, columns = np.unique(counts.columns, return_inverse=True)
+            return terms.column(source, "term", numbers), counts.with_columns(columns)
 
     adder.add(contents(), progress, stored_counts)

@@ -35,6 +35,8 @@ def requested_settings(
     language: str | None, stemmer: str | None, stop_words: StopWords | None, multi_label: bool | None
 ) -> dict[str, Any]:
     """Those of the settings that were given, in the form in which they are stored."""
+    if multi_label not in (None, True, False):
+        raise UsageError(f"multi_label must be True or False, not {multi_label!r}.")
     given = {
         "language": None if language is None else language_code(str(language)),
         "stemmer": stemmer,

@@ -40,7 +40,7 @@ class Writer:
             with self._database.write() as transaction:
                 if outermost:
                     self._thread.wishes = _Wishes()
-                wishes, editor = self._thread.wishes, Editor(transaction, analyzer)
+                wishes, editor = self._thread.wishes, Editor(transaction, analyzer, may_refit=fit and bulk)
                 yield editor
                 if fit:
                     wishes.fit, wishes.bulk = True, wishes.bulk or bulk
@@ -49,7 +49,7 @@ class Writer:
                 due = outermost and wishes.fit and may_wait and fit_due(transaction)
             if due:
                 self._refit(analyzer)
-        except KeyboardInterrupt:
+        except BaseException:
             if transaction and transaction.committed:
                 notices.warning(
                     "The documents are in" + (", and a fit is due. Run fit to finish." if due else ".")

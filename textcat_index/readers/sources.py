@@ -3,6 +3,8 @@
 import os
 from collections import defaultdict
 from collections.abc import Generator, Iterator, Sequence
+from dataclasses import replace
+from inspect import GEN_CREATED, getgeneratorstate
 from typing import Generic, NamedTuple, Self, TypeVar
 
 from textcat_index.document import Content, Document, checked_content
@@ -10,9 +12,7 @@ from textcat_index.errors import InputError, UsageError
 from textcat_index.notices import notices, plural
 from textcat_index.readers import formats
 from textcat_index.readers.cells import text_cell
-from textcat_index.readers.options import (
-    Options,
-)
+from textcat_index.readers.options import Options
 from textcat_index.readers.records import BadRecord, Ignored, Record
 from textcat_index.readers.stream import Stream
 
@@ -157,7 +157,18 @@ class Source(_Opened[Document]):
     ) -> None:
         self._labels = labels
         self._takes_no_labels = options.multi_label and not skip_unlabelled
+        self._source, self._options = source, options
         super().__init__(source, options, skip_bad, skip_unlabelled)
+
+    def expect_several_labels(self) -> None:
+        """Start again as if opened with `multi_label`."""
+        if self._options.multi_label:
+            return
+        if getgeneratorstate(self._items) != GEN_CREATED or self.size is None:
+            raise UsageError(f"For a multi-label index, open {self.name} with multi_label=True.")
+        self.close()
+        options = replace(self._options, multi_label=True)
+        Source.__init__(self, self._source, options, self._labels, self._skip_bad, self._skip_unlabelled)
 
     def _convert(self, record: Record) -> Document:
         labels = self._labels

@@ -4,7 +4,7 @@ import os
 import sqlite3
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from dataclasses import replace
 from functools import partial
 from typing import Any, TypeVar
@@ -14,14 +14,12 @@ from textcat_index.notices import notices
 from textcat_index.storage import file
 from textcat_index.storage.failures import busy, explained, is_ours, when_free
 from textcat_index.storage.pool import Connection, Pool
-from textcat_index.storage.snapshot import Snapshot, Transaction
+from textcat_index.storage.snapshot import Snapshot, Transaction, new_token
 
 Item = TypeVar("Item")
 
 
 class Database:
-    _memory: Connection | None = None
-
     def __init__(self, name: str, *, readonly: bool, timeout: float) -> None:
         self.name = name
         self.in_memory = name == file.MEMORY
@@ -29,6 +27,7 @@ class Database:
         self.readonly = readonly
         self.timeout = timeout
         self._created_file = False
+        self._schema = 0
         self._shared: dict[str, Any] = {}
         self._thread = threading.local()
         self._pool = Pool(partial(_configured, self.path, readonly, timeout))
@@ -37,13 +36,12 @@ class Database:
         """Check the file, and create or migrate it if need be."""
         create = create and not self.readonly
         if self.in_memory:
-            self._memory = file.connect(file.MEMORY)
-            file.migrate(self._memory, self.name, initialise)
+            self._open_in_memory(initialise)
             return
         file.check_path(self.name, create=create)
         self._created_file = not os.path.exists(self.path)
         try:
-            with self._explaining():
+            with self.explaining():
                 when_free(lambda: self._prepare(create, initialise), self.timeout)
         except BaseException:
             self.abandon()
@@ -61,32 +59,33 @@ class Database:
                     f"{self.name} is in an older format, so it is read from a copy in memory. "
                     "Run optimize to upgrade it."
                 )
-                self._memory = file.connect(file.MEMORY)
-                connection.backup(self._memory)
-                file.migrate(self._memory, self.name, initialise)
+                self._open_in_memory(initialise, connection)
                 return
             if version < file.FORMAT_VERSION:
                 file.migrate(connection, self.name, initialise)
+            self._schema = file.schema_version(connection)
             # Opened before this one closes, so that the log is not torn down and set up again.
             self._pool.give_back(self._pool.take())
         finally:
             connection.close()
 
+    def _open_in_memory(
+        self, initialise: Callable[[Transaction], None], copied: Connection | None = None
+    ) -> None:
+        memory = file.connect(file.MEMORY)
+        self._pool.lend_only(memory)
+        if copied:
+            copied.backup(memory)
+        file.migrate(memory, self.name, initialise)
+
     def close(self) -> None:
         self._pool.close()
         self._shared.clear()
-        if self._memory:
-            self._memory.close()
-            self._memory = None
-
-    def __del__(self) -> None:
-        if self._memory:
-            self._memory.close()
 
     def abandon(self) -> None:
         self.close()
         if self._created_file:
-            file.delete_if_unused(self.path)
+            file.delete_if_unused(self.path, self._schema)
 
     @property
     def open_transaction(self) -> Transaction | None:
@@ -97,7 +96,7 @@ class Database:
     @contextmanager
     def read(self) -> Iterator[Snapshot]:
         """A snapshot; inside a write, the write's own view."""
-        with self._explaining():
+        with self.explaining():
             if transaction := self.open_transaction:
                 self._settle(transaction)
                 yield transaction
@@ -107,13 +106,13 @@ class Database:
 
     def stream(self, produce: Callable[[Snapshot], Iterator[Item]]) -> Iterator[Item]:
         """What `produce` reads from one snapshot, lazily where that holds up no write."""
-        if self._memory or self.open_transaction:
+        if self._pool.in_memory or self.open_transaction:
             with self.read() as snapshot:
                 return iter(list(produce(snapshot)))
         return self._stream(produce)
 
     def _stream(self, produce: Callable[[Snapshot], Iterator[Item]]) -> Iterator[Item]:
-        with self._explaining(), self._snapshot() as snapshot:
+        with self.explaining(), self._snapshot() as snapshot:
             yield from produce(snapshot)
 
     @contextmanager
@@ -126,7 +125,7 @@ class Database:
     def write(self) -> Iterator[Transaction]:
         """All or nothing. Inside another write, a part that can fail by itself."""
         self.require_writable()
-        with self._explaining():
+        with self.explaining():
             if transaction := self.open_transaction:
                 with self._savepoint(transaction):
                     yield transaction
@@ -146,7 +145,7 @@ class Database:
 
     def compact(self) -> None:
         """Rewrite the file without its free pages, and empty the log: removed text lingers in both."""
-        with self._explaining(), self._connection(writing=True) as connection:
+        with self.explaining(), self._connection(writing=True) as connection:
             when_free(lambda: connection.execute("VACUUM"), self.timeout)
             connection.execute(f"PRAGMA busy_timeout = {int(self.timeout * 1000)}")
             try:
@@ -160,9 +159,26 @@ class Database:
             )
 
     def copy_to(self, target: "Database") -> None:
-        """Overwrite a new index with one snapshot of this one."""
-        with self.read() as snapshot, target._explaining(), target._connection(writing=True) as connection:
+        """Overwrite a new index in memory with one snapshot of this one."""
+        with self.read() as snapshot, target._connection(writing=True) as connection:
             snapshot.connection.backup(connection)
+
+    def copy_to_file(self, name: str) -> None:
+        """The name appears only once the copy is whole."""
+        if os.path.lexists(name):
+            raise IndexFileError(f"{name} exists already. Give the copy a new path.")
+        file.check_path(name, create=True)
+        target = Database(name, readonly=False, timeout=self.timeout)
+        unfinished = f"{target.path}.{new_token():x}.partial"
+        try:
+            with self.read() as snapshot, target.explaining():
+                with closing(file.connect(unfinished, create=True)) as connection:
+                    snapshot.connection.backup(connection)
+                    connection.execute("PRAGMA journal_mode = WAL")
+                os.rename(unfinished, name)
+        finally:
+            with suppress(FileNotFoundError):
+                os.remove(unfinished)
 
     def image(self) -> bytes:
         """The bytes of a database in memory."""
@@ -213,27 +229,22 @@ class Database:
 
     @contextmanager
     def _connection(self, *, writing: bool) -> Iterator[Connection]:
-        memory = self._memory
-        # A database in memory has one connection, so its readers take turns as well.
-        lock = self._pool.write_lock if writing or memory else None
+        lock = self._pool.write_lock if writing or self._pool.in_memory else None
         if lock and not lock.acquire(timeout=self.timeout):
             raise busy(self.name, self.timeout)
         try:
-            connection = memory or self._pool.take()
+            connection = self._pool.take()
             try:
                 connection.writing = writing
                 yield connection
             finally:
-                if memory:
-                    memory.rollback()
-                else:
-                    self._pool.give_back(connection)
+                self._pool.give_back(connection)
         finally:
             if lock:
                 lock.release()
 
     @contextmanager
-    def _explaining(self) -> Iterator[None]:
+    def explaining(self) -> Iterator[None]:
         try:
             yield
         except sqlite3.Error as error:

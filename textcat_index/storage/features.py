@@ -3,18 +3,21 @@
 A row for each feature would make a fit, and a batch of queries, spend much of their time on SQLite's rows.
 """
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from textcat_index.rows import Array, Rows, run_starts
+from textcat_index.storage import model
 from textcat_index.storage.model import WEIGHT, Fit
 from textcat_index.storage.packing import damaged, joined, pack, records_of
-from textcat_index.storage.snapshot import Snapshot, Transaction, as_json
+from textcat_index.storage.snapshot import Snapshot, Transaction, as_json, new_token
 
 KEY = np.dtype("<i8")
 _BYTES_A_BUCKET = 500
+# A model that edits have grown until its buckets are this many times too large is cut into smaller ones.
+_OUTGROWN = 8
 _BUCKETS_AT_ONCE = 20_000
 # A model no larger than this is kept in memory once queries have read as much as half of it anyway.
 _RESIDENT_BYTES = 256_000_000
@@ -61,19 +64,19 @@ def read(snapshot: Snapshot, fit: Fit, keys: Array) -> FeatureRows:
     if reading.whole is None:
         is_paid_for = fit.bytes <= min(2 * reading.bytes_read, _RESIDENT_BYTES)
         if not is_paid_for or isinstance(snapshot, Transaction):
-            rows = read_buckets(snapshot, buckets_of(fit, keys))
+            rows = _read_buckets(snapshot, _buckets_of(fit, keys))
             reading.bytes_read += rows.packed_bytes()
             return rows
         reading.whole = read_all(snapshot)
     return reading.whole
 
 
-def buckets_of(fit: Fit, keys: Array) -> Array:
+def _buckets_of(fit: Fit, keys: Array) -> Array:
     buckets = keys >> fit.bucket_bits
     return buckets[run_starts(buckets)]
 
 
-def read_buckets(snapshot: Snapshot, buckets: Array) -> FeatureRows:
+def _read_buckets(snapshot: Snapshot, buckets: Array) -> FeatureRows:
     sql = "SELECT keys, weights FROM json_each(?) CROSS JOIN features ON bucket = value"
     return _unpacked(*snapshot.columns(sql, as_json(buckets)))
 
@@ -113,5 +116,20 @@ def write(transaction: Transaction, fit: Fit, rows: FeatureRows) -> None:
         transaction.insert("features", buckets, keys, pack(records, offsets[edges]), replace=True)
 
 
-def delete_buckets(transaction: Transaction, buckets: Array) -> None:
-    transaction.run("DELETE FROM features WHERE bucket IN (SELECT value FROM json_each(?))", as_json(buckets))
+def rewrite(transaction: Transaction, keys: Array, change: Callable[[FeatureRows], FeatureRows]) -> None:
+    """Change the rows in the buckets of the ascending `keys`."""
+    fit = model.required_fit(transaction)
+    buckets = _buckets_of(fit, keys)
+    before = _read_buckets(transaction, buckets)
+    rows = change(before)
+    fit = replace(fit, token=new_token(), bytes=fit.bytes + rows.packed_bytes() - before.packed_bytes())
+    write(transaction, fit, rows)
+    emptied = np.setdiff1d(buckets, _buckets_of(fit, rows.keys), assume_unique=True)
+    transaction.run("DELETE FROM features WHERE bucket IN (SELECT value FROM json_each(?))", as_json(emptied))
+    highest = transaction.one("SELECT coalesce(max(bucket), 0) + 1 FROM features")[0]
+    if fit.bytes > _OUTGROWN * _BYTES_A_BUCKET * highest:
+        rows = read_all(transaction)
+        fit = replace(fit, bucket_bits=bucket_bits(rows))
+        transaction.run("DELETE FROM features")
+        write(transaction, fit, rows)
+    model.update_layout(transaction, fit)

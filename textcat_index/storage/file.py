@@ -91,8 +91,8 @@ def check_size(path: str, name: str, version: int) -> None:
         raise IndexFileError(f"{name} is {what}.")
 
 
-def migrate(connection: sqlite3.Connection, name: str, initialise: Callable[[Transaction], None]) -> bool:
-    """Bring the schema up to date in one transaction. True if that created the index."""
+def migrate(connection: sqlite3.Connection, name: str, initialise: Callable[[Transaction], None]) -> None:
+    """Bring the schema up to date in one transaction."""
     from sqlite_utils import Database
 
     from textcat_index.migrations import migrations
@@ -111,11 +111,14 @@ def migrate(connection: sqlite3.Connection, name: str, initialise: Callable[[Tra
         connection.commit()
     finally:
         connection.rollback()
-    return version == 0
 
 
-def delete_if_unused(path: str) -> None:
-    """Delete an index that nobody has written to or has open."""
+def schema_version(connection: sqlite3.Connection) -> int:
+    return connection.execute("PRAGMA schema_version").fetchall()[0][0]
+
+
+def delete_if_unused(path: str, schema: int) -> None:
+    """Delete an index that nobody has written to, added a table to, or has open."""
     try:
         connection = connect(path)
     except sqlite3.Error:
@@ -124,7 +127,9 @@ def delete_if_unused(path: str) -> None:
         # The exclusive lock is granted only to a sole connection, and held until it closes.
         connection.execute("PRAGMA locking_mode = EXCLUSIVE")
         connection.execute("BEGIN EXCLUSIVE")
-        unused = not format_version(connection, path) or not Transaction(connection).state.revision
+        unused = schema_version(connection) == schema and not (
+            schema and Transaction(connection).state.revision
+        )
         connection.rollback()
         if unused:
             connection.execute("PRAGMA journal_mode = OFF")

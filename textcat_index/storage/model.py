@@ -1,14 +1,13 @@
 """The record of the linear model's last fit, and each document's alphas."""
 
-import json
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
+from textcat_index.errors import NotFittedError
 from textcat_index.rows import Array, Rows
 from textcat_index.storage.packing import pack, records_of, unpack
-from textcat_index.storage.snapshot import Snapshot, Transaction, as_json, new_token
+from textcat_index.storage.snapshot import Snapshot, Transaction, as_json
 
 WEIGHT = np.dtype([("label", "<u2"), ("value", "<f2")])
 _ROWS_AT_ONCE = 100_000
@@ -18,7 +17,7 @@ _ROWS_AT_ONCE = 100_000
 class Fit:
     """How many `documents` the fit saw, how many have `changed` since, and the `bytes` of its weights.
 
-    `token` is renewed whenever the `features` table is written.
+    `token` is renewed whenever the `features` table is written. `parameters` is JSON.
     """
 
     token: int
@@ -26,7 +25,7 @@ class Fit:
     changed: int
     bytes: int
     bucket_bits: int
-    parameters: dict[str, Any]
+    parameters: str
 
     def is_outgrown(self, more_edits: int = 0) -> bool:
         return (self.changed + more_edits) * 10 >= max(self.documents, 1)
@@ -35,16 +34,22 @@ class Fit:
 def last_fit(snapshot: Snapshot) -> Fit | None:
     def read() -> Fit | None:
         row = snapshot.one("SELECT token, documents, changed, bytes, bucket_bits, parameters FROM model")
-        return row and Fit(row[0], row[1], row[2], row[3], row[4], json.loads(row[5]))
+        return row and Fit(*row)
 
     return snapshot.cached("fit", read)
+
+
+def required_fit(snapshot: Snapshot) -> Fit:
+    if (fit := last_fit(snapshot)) is None:
+        raise NotFittedError("The linear model was never fitted. Run fit, or use another method.")
+    return fit
 
 
 def replace_fit(transaction: Transaction, fit: Fit) -> None:
     """Begin a new model, with no weights yet."""
     for table in ("model", "features", "steps", "alphas"):
         transaction.run(f"DELETE FROM {table}")
-    values = (fit.token, fit.documents, fit.changed, fit.bytes, fit.bucket_bits, json.dumps(fit.parameters))
+    values = (fit.token, fit.documents, fit.changed, fit.bytes, fit.bucket_bits, fit.parameters)
     transaction.run("INSERT INTO model VALUES (?, ?, ?, ?, ?, ?)", *values)
 
 
@@ -52,8 +57,10 @@ def count_changes(transaction: Transaction, documents: int) -> None:
     transaction.run("UPDATE model SET changed = changed + ?", documents)
 
 
-def renew_token(transaction: Transaction) -> None:
-    transaction.run("UPDATE model SET token = ?", new_token())
+def update_layout(transaction: Transaction, fit: Fit) -> None:
+    transaction.run(
+        "UPDATE model SET token = ?, bytes = ?, bucket_bits = ?", fit.token, fit.bytes, fit.bucket_bits
+    )
 
 
 def read_alphas(snapshot: Snapshot, documents: Array) -> Rows:

@@ -34,8 +34,13 @@ class Pool:
         self._paused = False
         self._refusal: str | None = None
         self.write_lock = threading.Lock()
+        self.in_memory = False
         with _fork_lock:
             _pools.add(self)
+
+    def lend_only(self, memory: Connection) -> None:
+        """A database in memory lives in its one connection, so its readers take `write_lock` as well."""
+        self._idle, self.in_memory = [memory], True
 
     def take(self) -> Connection:
         with self._changed:
@@ -102,7 +107,7 @@ class Pool:
             else:
                 self._idle.append(connection)
         self._leased = {}
-        while self._idle:
+        while self._idle and not self.in_memory:
             self._idle.pop().close()
 
 

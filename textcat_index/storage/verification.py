@@ -38,6 +38,8 @@ def faults(snapshot: Snapshot, progress: Progress) -> Iterator[str]:
         yield "state has wrong totals"
     yield from _term_and_class_faults(snapshot, numbers, held, counts, progress)
     rows = features.read_all(snapshot)
+    if (fit := model.last_fit(snapshot)) and fit.bytes != rows.packed_bytes():
+        yield "features is not of the size that model records"
     if not (np.isfinite(rows.weights.values).all() and np.isfinite(rows.term_weights).all()):
         yield "features has a weight that is not a number"
     if (log := steps.pending(snapshot)) and not np.isfinite(log.values).all():

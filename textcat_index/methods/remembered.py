@@ -1,0 +1,27 @@
+"""A bounded memory of what has been read for each term."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+_MOST_BYTES = 128_000_000
+_BYTES_A_KEY = 200
+
+
+class Remembered:
+    """All of it is dropped when it has grown too large."""
+
+    def __init__(self) -> None:
+        self._held: dict[Any, Any] = {}
+        self._bytes = 0
+
+    def get(self, wanted: Sequence[Any], read: Callable[[list[Any]], tuple[list[Any], int]]) -> list[Any]:
+        """`read` gives the values of the keys that are not held, and their size in bytes."""
+        if self._bytes > _MOST_BYTES:
+            # Replaced, not cleared: other threads may be reading it.
+            self._held, self._bytes = {}, 0
+        held = self._held
+        if missing := [key for key in wanted if key not in held]:
+            found, size = read(missing)
+            held.update(zip(missing, found, strict=True))
+            self._bytes += size + _BYTES_A_KEY * len(missing)
+        return list(map(held.__getitem__, wanted))
