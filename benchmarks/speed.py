@@ -39,7 +39,7 @@ def main() -> None:
 
 def _row(lap: Lap) -> list[str]:
     if lap.theirs is None:
-        return [lap.work, lap.peer, duration(lap.ours), "did not finish", "", ""]
+        return [lap.work, lap.peer, duration(lap.ours), "too slow", "", ""]
     ratio = lap.ours / lap.theirs
     aim = "" if lap.target is None else f"{lap.target:g}" + (", missed" if ratio > lap.target else "")
     return [lap.work, lap.peer, duration(lap.ours), duration(lap.theirs), f"{ratio:.2g}", aim]

@@ -27,6 +27,15 @@ def median_of(work: Callable[[Item], object], items: Iterable[Item]) -> float:
     return statistics.median(each(work, items))
 
 
+def in_turns(works: Sequence[Callable[[Item], object] | None], items: Sequence[Item], turn: int) -> list[Any]:
+    """Each work's median over the items, None for None. They alternate, as a machine's speed drifts."""
+    times: list[list[float]] = [[] for _ in works]
+    for start in range(0, len(items), turn):
+        for own, work in zip(times, works, strict=True):
+            own += each(work, items[start : start + turn]) if work else []
+    return [statistics.median(own) if own else None for own in times]
+
+
 def in_child(work: Callable[..., Any], *arguments: object, limit: float | None = None) -> Any:
     """The result of `work` in a fresh process, or None if that takes more than `limit` seconds."""
     with multiprocessing.get_context("spawn").Pool(1) as pool:

@@ -49,7 +49,7 @@ class Rows:
         return self.offsets[1:] - self.offsets[:-1]
 
     def row_of_entries(self) -> Array:
-        return np.arange(len(self)).repeat(self.sizes)
+        return np.arange(len(self.offsets) - 1).repeat(self.sizes)
 
     def row(self, number: int) -> tuple[Array, Array]:
         span = slice(self.offsets[number], self.offsets[number + 1])
@@ -61,9 +61,8 @@ class Rows:
         return Rows(offsets - offsets[0], self.columns[span], self.values[span])
 
     def take(self, numbers: Array) -> "Rows":
-        sizes = self.offsets[numbers + 1] - self.offsets[numbers]
-        entries = ranges(self.offsets[numbers], sizes)
-        return Rows.from_sizes(sizes, self.columns[entries], self.values[entries])
+        starts = self.offsets[numbers]
+        return spans(self.columns, self.values, starts, self.offsets[1:][numbers] - starts)
 
     def where(self, keep: Array) -> "Rows":
         """The same rows with only the entries at which `keep` is true."""
@@ -124,9 +123,20 @@ def ranges(starts: Array, sizes: Array) -> Array:
     return np.arange(offsets[-1]) + (starts - offsets[:-1]).repeat(sizes)
 
 
+def spans(columns: Array, values: Array, starts: Array, sizes: Array) -> Rows:
+    """A row for each stretch of two parallel arrays."""
+    offsets = offsets_of(sizes)
+    entries = (starts - offsets[:-1]).repeat(sizes)
+    entries += np.arange(len(entries))
+    return Rows(offsets, columns[entries], values[entries])
+
+
 def segment_sums(values: Array, offsets: Array) -> Array:
     """The sum of each segment, in 64 bits; `reduceat` alone is wrong for empty ones."""
-    sums = np.zeros(len(offsets) - 1, np.float64 if values.dtype.kind == "f" else np.int64)
+    wide = np.float64 if values.dtype.kind == "f" else np.int64
+    if len(offsets) == 2:
+        return np.add.reduce(values, dtype=wide, keepdims=True)
+    sums = np.zeros(len(offsets) - 1, wide)
     filled = offsets[1:] > offsets[:-1]
     if len(values):
         sums[filled] = np.add.reduceat(values, offsets[:-1][filled], dtype=sums.dtype)
@@ -149,7 +159,8 @@ def stable_order(keys: Array) -> Array:
 
 def run_starts(ordered: Array) -> Array:
     """Where each run of equal values begins."""
-    starts = np.ones(len(ordered), bool)
+    starts = np.empty(len(ordered), bool)
+    starts[:1] = True
     np.not_equal(ordered[1:], ordered[:-1], out=starts[1:])
     return starts.nonzero()[0]
 

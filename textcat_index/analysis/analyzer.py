@@ -1,10 +1,10 @@
 """From texts to terms and their counts, under one index's settings."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import chain
+from itertools import chain, count, filterfalse
 
 import numpy as np
 
@@ -77,6 +77,8 @@ class Analyzer:
         return " ".join(self._stem(_PROBE.split()))
 
     def analyse(self, contents: Sequence[Content]) -> Analysed:
+        if len(contents) == 1 and isinstance(contents[0], str):
+            return self._analyse_one(contents[0])
         texts = [content for content in contents if isinstance(content, str)]
         if len(texts) == len(contents) and sum(map(len, texts)) >= BULK_CHARACTERS:
             from textcat_index.analysis.bulk import analyse_texts
@@ -87,7 +89,7 @@ class Analyzer:
             Counter(sequence) if isinstance(content, str) else content
             for content, sequence in zip(contents, tokens, strict=True)
         ]
-        terms = list(counted[0] if len(counted) == 1 else dict.fromkeys(chain.from_iterable(counted)))
+        terms = list(dict.fromkeys(chain.from_iterable(counted)))
         position_of = dict(zip(terms, range(len(terms)), strict=True)).__getitem__
         return Analysed(
             terms=terms,
@@ -100,11 +102,19 @@ class Analyzer:
             sequence_offsets=offsets_of([len(sequence) for sequence in tokens]),
         )
 
+    def _analyse_one(self, text: str) -> Analysed:
+        positions: defaultdict[str, int] = defaultdict(count().__next__)
+        tokens = self.tokens(text)
+        sequence = np.fromiter(map(positions.__getitem__, tokens), np.int32, len(tokens))
+        columns = np.arange(len(positions), dtype=np.int32)
+        counts = Rows(np.array([0, len(positions)]), columns, np.bincount(sequence).astype(np.int32))
+        return Analysed(list(positions), counts, sequence, np.array([0, len(sequence)]))
+
     def _tokens_of(self, word_lists: list[list[str]]) -> list[list[str]]:
         if len(self._term_of) > _REMEMBERED_WORDS:
             # Replaced, not cleared: other threads may be reading it.
             self._term_of = {}
         term_of = self._term_of
-        if new := list(set().union(*word_lists).difference(term_of)):
+        if new := list(set(filterfalse(term_of.__contains__, chain.from_iterable(word_lists)))):
             term_of.update(zip(new, self.terms_of_words(new), strict=True))
         return [list(filter(None, map(term_of.__getitem__, word_list))) for word_list in word_lists]

@@ -18,6 +18,6 @@ def explain(
     sources = attribution(analyzer, content)
     by_word: dict[str, float] = defaultdict(float)
     for key, part in zip(weighed.vectors.columns.tolist(), parts.tolist(), strict=True):
-        for word, share in sources[key].items():
+        for word, share in sources[key].items() if part else ():
             by_word[word] += part * share
     return float(model.biases[label]), by_word

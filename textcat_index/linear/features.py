@@ -22,6 +22,8 @@ MAX_COUNT = 255
 BULK_ENTRIES = 500_000
 # Few enough documents for their features to stay in the processor's cache, and to number above a key.
 _DOCUMENTS_AT_ONCE = 128
+_START = np.array([keys.START])
+_BLOCK_STARTS = np.arange(BLOCKS + 1) << keys.HASH_BITS
 
 
 @dataclass(frozen=True, slots=True)
@@ -61,6 +63,8 @@ class Features:
 
     def block_offsets(self) -> Array:
         """Offsets into the entries for each block of each document in turn."""
+        if len(self) == 1:
+            return self.counts.columns.searchsorted(_BLOCK_STARTS)
         segments = (np.arange(len(self)) * BLOCKS).repeat(self.counts.sizes)
         segments += keys.block_of(self.counts.columns)
         return segments.searchsorted(np.arange(len(self) * BLOCKS + 1))
@@ -71,6 +75,8 @@ def extract(analyzer: Analyzer, contents: Sequence[Content], analysed: Analysed 
     if analysed is None:
         analysed = analyzer.analyse(contents)
     hashes = keys.term_hashes(analysed.terms)
+    if len(contents) == 1 and isinstance(contents[0], str):
+        return _extract_one(contents[0], analysed, hashes)
 
     def extract_from(start: int) -> Features:
         return _extract(contents[start : start + _DOCUMENTS_AT_ONCE], analysed, hashes, start)
@@ -106,6 +112,39 @@ def gram_keys(padded: str) -> Iterator[tuple[int, Array, Array]]:
             whole = whole[:-1] & unbroken[size - 1 :]
         starts = (whole if size > 1 else points > ord(" ")).nonzero()[0]
         yield size, starts, keys.keys_of(hashes[starts], GRAMS)
+
+
+def _extract_one(text: str, analysed: Analysed, hashes: Array) -> Features:
+    """What `_extract` gives, in half the calls to numpy. A test holds the two equal."""
+    tokens = np.concatenate([_START, hashes[analysed.sequence[:PAIR_TERMS]]])
+    pairs = keys.pair_hashes(
+        np.concatenate([tokens[:-gap] for gap in PAIR_GAPS]),
+        np.concatenate([tokens[gap:] for gap in PAIR_GAPS]),
+    )
+    head = opening(text)[:GRAM_CHARACTERS]
+    points = keys.code_points(f" {head} " if head else "")
+    characters, *longer = (grams for _, grams in keys.gram_hashes(points, LONGEST_GRAM))
+    found = keys.keys_of(np.concatenate([hashes, pairs, characters[points > ord(" ")], *longer]), TERMS)
+    terms, rest = found[: len(hashes)], found[len(hashes) :]
+    rest[: len(pairs)] |= PAIRS << keys.HASH_BITS
+    rest[len(pairs) :] |= GRAMS << keys.HASH_BITS
+    order = terms.argsort()
+    terms[:] = terms[order]
+    rest.sort()
+    edges = np.empty(len(found) + 1, bool)
+    edges[0] = edges[-1] = True
+    np.not_equal(found[1:], found[:-1], edges[1:-1])
+    firsts = edges.nonzero()[0]
+    times = firsts[1:] - firsts[:-1]
+    times[: len(order)] = analysed.counts.values[order][: len(times)]
+    read = (
+        PAIR_TERMS / max(len(analysed.sequence), PAIR_TERMS),
+        GRAM_CHARACTERS / max(len(text), GRAM_CHARACTERS),
+    )
+    counts = Rows(
+        np.array([0, len(times)]), found[firsts[:-1]], np.minimum(times, MAX_COUNT).astype(np.uint8)
+    )
+    return Features(counts, np.array([(1, *read)], np.float32))
 
 
 def _extract(contents: Sequence[Content], analysed: Analysed, hashes: Array, start: int) -> Features:

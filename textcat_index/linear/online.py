@@ -63,7 +63,7 @@ def forget(
     model, alphas = StoredModel(transaction), tables.read_alphas(transaction, numbers)
     if len(alphas.columns) or len(gone):
         weighed = model.weigh(extract(analyzer, [content], analysed))
-        undoing = Steps.of(weighed.vectors, weighed.term_weights, alphas.with_values(-alphas.values))
+        undoing = Steps.of(*weighed.held(), alphas.with_values(-alphas.values))
         folding.fold(transaction)
         folding.withdraw(transaction, undoing, gone)
     tables.delete_alphas(transaction, numbers)
@@ -111,7 +111,7 @@ class _Group:
 
     def solve(self) -> None:
         """A step on each document in turn, and on the first again. Overlaps stand in for the weights."""
-        vectors, changes = self._weighed.vectors, np.zeros(self._alphas.shape)
+        (vectors, term_weights), changes = self._weighed.held(), np.zeros(self._alphas.shape)
         overlaps = _overlaps(vectors)
         for row in [*range(len(vectors)), 0] if len(vectors) > 1 else [0]:
             margins = self._margins[row] + overlaps[row] @ changes
@@ -119,9 +119,7 @@ class _Group:
             changes[row] += dual_step(margins, self._members[row], alphas, overlaps[row, row])
         if changes.any():
             tables.write_alphas(self._transaction, self._numbers, self._by_number(self._alphas + changes))
-            logged = steps.append(
-                self._transaction, vectors, self._weighed.term_weights, self._by_number(changes)
-            )
+            logged = steps.append(self._transaction, vectors, term_weights, self._by_number(changes))
             if logged >= _FOLD_FROM_ENTRIES:
                 folding.fold(self._transaction)
 

@@ -9,10 +9,10 @@ import numpy as np
 from textcat_index.linear.calibration import Calibration
 from textcat_index.linear.features import Features
 from textcat_index.linear.folding import stepped
-from textcat_index.linear.keys import TERMS, block_of
+from textcat_index.linear.keys import HASH_BITS, PAIRS
 from textcat_index.linear.model import BIAS, Model
 from textcat_index.linear.vectors import Shape, vector_values
-from textcat_index.rows import Array, Rows, ranges, segment_sums, weighted_sums
+from textcat_index.rows import Array, Rows, segment_sums, spans, weighted_sums
 from textcat_index.storage import features as feature_table
 from textcat_index.storage import labels, steps
 from textcat_index.storage import model as tables
@@ -32,12 +32,22 @@ def fit_due(snapshot: Snapshot) -> bool:
 
 @dataclass(frozen=True, slots=True)
 class Weighed:
-    """Documents' vectors, by key. For each entry: its term weight, class weights and part in each step."""
+    """Documents' vectors, by key, with 0 for a feature that the model lacks.
+
+    For each entry: its term weight, its position in `rows` if it `is_stored`, and its part in each step.
+    """
 
     vectors: Rows
     term_weights: Array
-    weights: Rows
+    rows: FeatureRows
+    positions: Array
+    is_stored: Array
     in_steps: Rows | None
+
+    def held(self) -> tuple[Rows, Array]:
+        """The vectors and term weights without the features that the model lacks."""
+        is_held = self.term_weights > 0
+        return self.vectors.where(is_held), self.term_weights[is_held]
 
 
 class StoredModel:
@@ -46,6 +56,7 @@ class StoredModel:
     def __init__(self, snapshot: Snapshot) -> None:
         self._snapshot, self._steps = snapshot, steps.pending(snapshot)
         self.fit, self.classes = tables.required_fit(snapshot), labels.classes(snapshot)
+        self._width = labels.numbers_used(snapshot) + 1
         self.shape, self.calibration, self.fitted_biases = _parsed(self.fit.parameters)
         self.biases = np.array(
             [self.fitted_biases.get(number, BIAS) for number in self.classes.numbers.tolist()]
@@ -57,41 +68,45 @@ class StoredModel:
             return self._model_for(features).margins(features)
         weighed = self.weigh(features)
         vectors = weighed.vectors
-        is_term = block_of(vectors.columns) == TERMS
-        return self.products(weighed, vectors) + self.biases, segment_sums(is_term, vectors.offsets) > 0
+        is_held_term = (vectors.columns < PAIRS << HASH_BITS) & (weighed.term_weights > 0)
+        return self.products(weighed, vectors) + self.biases, segment_sums(is_held_term, vectors.offsets) > 0
 
     def weigh(self, features: Features, new_weights: Array | None = None) -> Weighed:
-        """Features that the model lacks are left out, but for those to which `new_weights` gives a weight."""
-        keys, log = features.counts.columns, self._steps
+        """`new_weights` are the term weights of those features that the model lacks and is to gain."""
+        keys, log, in_steps = features.counts.columns, self._steps, None
         rows = feature_table.read(self._snapshot, self.fit, features.distinct_keys())
-        starts = rows.keys.searchsorted(keys)
-        is_stored = rows.keys.take(starts, mode="clip") == keys if len(rows.keys) else keys < 0
-        term_weights = np.zeros(len(keys), np.float32) if new_weights is None else new_weights.copy()
+        term_weights = np.zeros(len(keys), np.float32) if new_weights is None else new_weights
         if log:
-            log_starts = log.keys.searchsorted(keys)
-            log_sizes = log.keys.searchsorted(keys, "right") - log_starts
-            term_weights[log_sizes > 0] = log.term_weights[log_starts[log_sizes > 0]]
-        term_weights[is_stored] = rows.term_weights[starts[is_stored]]
-        held = term_weights > 0
-        vectors = Rows(
-            features.counts.offsets, keys, vector_values(features, term_weights, self.shape)
-        ).where(held)
-        weights = _spans(rows.weights, starts[held], is_stored[held])
-        in_steps = None
-        if log:
-            entries = ranges(log_starts[held], log_sizes[held])
-            in_steps = Rows.from_sizes(log_sizes[held], log.step[entries], log.values[entries])
-        return Weighed(vectors, term_weights[held], self.classes.by_position(weights), in_steps)
+            starts = log.keys.searchsorted(keys)
+            sizes = log.keys.searchsorted(keys, "right") - starts
+            in_steps = spans(log.step, log.values, starts, sizes)
+            term_weights = np.where(sizes, log.term_weights.take(starts, mode="clip"), term_weights)
+        positions, is_stored = rows.keys.searchsorted(keys), keys < 0
+        if len(rows.keys):
+            is_stored = rows.keys.take(positions, mode="clip") == keys
+            term_weights = np.where(is_stored, rows.term_weights.take(positions, mode="clip"), term_weights)
+        vectors = features.counts.with_values(vector_values(features, term_weights, self.shape))
+        return Weighed(vectors, term_weights, rows, positions, is_stored, in_steps)
 
     def products(self, weighed: Weighed, vectors: Rows) -> Array:
         """Each row's product with each class's weights. `vectors` groups the weighed entries anyhow."""
-        products = weighted_sums(vectors, weighed.weights, len(self.classes))
-        if self._steps and weighed.in_steps is not None:
-            changes = self.classes.by_position(self._steps.changes)
-            products += weighted_sums(vectors, weighed.in_steps, len(changes)) @ changes.dense(
-                len(self.classes)
+        weights, dense, positions = weighed.rows.weights, weighed.rows.dense, weighed.positions
+        by_number = np.zeros((len(vectors), self._width))
+        if dense is not None and len(vectors) == 1:
+            taken = dense.take(positions, axis=0, mode="clip")
+            taken *= (vectors.values * weighed.is_stored)[:, None]
+            # Summed as the sparse rows are, so that a score does not change with what is in memory.
+            np.add.reduce(taken, axis=0, dtype=np.float64, out=by_number[0, : dense.shape[1]])
+        else:
+            starts = weights.offsets[positions]
+            sizes = weights.offsets[positions + weighed.is_stored] - starts
+            by_number += weighted_sums(
+                vectors, spans(weights.columns, weights.values, starts, sizes), self._width
             )
-        return products
+        if self._steps and weighed.in_steps is not None:
+            changes = self._steps.changes
+            by_number += weighted_sums(vectors, weighed.in_steps, len(changes)) @ changes.dense(self._width)
+        return by_number[:, self.classes.numbers]
 
     def _model_for(self, features: Features) -> Model:
         # With this many entries, finding the distinct ones would take longer than reading every row.
@@ -125,14 +140,6 @@ def _parsed(parameters: str) -> tuple[Shape, Calibration, dict[int, float]]:
         return Shape(**values["shape"]), Calibration(**values["calibration"]), dict(values["biases"])
     except (ValueError, TypeError, KeyError):
         raise damaged() from None
-
-
-def _spans(rows: Rows, positions: Array, present: Array) -> Rows:
-    """The rows at `positions`, and an empty one wherever `present` is false."""
-    starts = rows.offsets[positions]
-    sizes = rows.offsets[positions + present] - starts
-    entries = ranges(starts, sizes)
-    return Rows.from_sizes(sizes, rows.columns[entries], rows.values[entries].astype(np.float32))
 
 
 def publish(transaction: Transaction, model: Model, label_numbers: Array, document_numbers: Array) -> None:

@@ -1,6 +1,7 @@
 """A bounded memory of what has been read for each term."""
 
 from collections.abc import Callable, Sequence
+from itertools import filterfalse
 from typing import Any
 
 _MOST_BYTES = 128_000_000
@@ -20,7 +21,7 @@ class Remembered:
             # Replaced, not cleared: other threads may be reading it.
             self._held, self._bytes = {}, 0
         held = self._held
-        if missing := [key for key in wanted if key not in held]:
+        if missing := list(filterfalse(held.__contains__, wanted)):
             found, size = read(missing)
             held.update(zip(missing, found, strict=True))
             self._bytes += size + _BYTES_A_KEY * len(missing)

@@ -21,6 +21,7 @@ _OUTGROWN = 8
 _BUCKETS_AT_ONCE = 20_000
 # A model no larger than this is kept in memory once queries have read as much as half of it anyway.
 _RESIDENT_BYTES = 256_000_000
+_DENSE_CELLS = 8_000_000
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,6 +31,8 @@ class FeatureRows:
     keys: Array
     term_weights: Array
     weights: Rows
+    # The weights again, as a matrix, for a small model that stays in memory.
+    dense: Array | None = None
 
     def take(self, positions: Array) -> "FeatureRows":
         return FeatureRows(self.keys[positions], self.term_weights[positions], self.weights.take(positions))
@@ -67,8 +70,16 @@ def read(snapshot: Snapshot, fit: Fit, keys: Array) -> FeatureRows:
             rows = _read_buckets(snapshot, _buckets_of(fit, keys))
             reading.bytes_read += rows.packed_bytes()
             return rows
-        reading.whole = read_all(snapshot)
+        reading.whole = _resident(read_all(snapshot))
     return reading.whole
+
+
+def _resident(rows: FeatureRows) -> FeatureRows:
+    width = int(rows.weights.columns.max(initial=0)) + 1
+    dense = None
+    if 0 < len(rows.keys) * width <= _DENSE_CELLS:
+        dense = rows.weights.with_values(rows.weights.values.astype(np.float32)).dense(width)
+    return FeatureRows(rows.keys, rows.term_weights.astype(np.float32), rows.weights, dense)
 
 
 def _buckets_of(fit: Fit, keys: Array) -> Array:
@@ -133,3 +144,4 @@ def rewrite(transaction: Transaction, keys: Array, change: Callable[[FeatureRows
         transaction.run("DELETE FROM features")
         write(transaction, fit, rows)
     model.update_layout(transaction, fit)
+    transaction.shared["features"] = _Reading(fit.token, before.packed_bytes())

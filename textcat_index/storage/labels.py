@@ -101,6 +101,12 @@ def move_totals(transaction: Transaction, memberships: Rows, tokens: Array, mome
     )
 
 
+def numbers_used(snapshot: Snapshot) -> int:
+    """The highest number that any label has ever had. The model may still hold weights of those now gone."""
+    sql = "SELECT coalesce(max(seq), 0) FROM sqlite_sequence WHERE name = 'labels'"
+    return snapshot.cached("label numbers", lambda: snapshot.one(sql)[0])
+
+
 def highest_number(snapshot: Snapshot) -> int:
     return snapshot.one("SELECT coalesce(max(number), 0) FROM labels")[0]
 

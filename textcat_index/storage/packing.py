@@ -42,13 +42,15 @@ def records_of(record: np.dtype, *fields: Array) -> Array:
 def pack_counts(counts: Rows) -> list[bytes]:
     """Each row as the gaps between its sorted terms, doubled; a count above 1 follows, doubled plus 1."""
     counts = counts.sorted()
-    gaps = np.diff(counts.columns, prepend=np.int32(0))
+    gaps = counts.columns.astype(np.uint32)
+    gaps[1:] -= gaps[:-1].copy()
     firsts = counts.offsets[:-1][counts.sizes > 0]
     gaps[firsts] = counts.columns[firsts]
     repeated = (counts.values > 1).nonzero()[0]
-    values = np.insert(
-        gaps.astype(np.uint32) << 1, repeated + 1, counts.values[repeated].astype(np.uint32) << 1 | 1
-    )
+    is_gap = np.ones(len(gaps) + len(repeated), bool)
+    is_gap[repeated + np.arange(1, len(repeated) + 1)] = False
+    values = np.empty(len(is_gap), np.uint32)
+    values[is_gap], values[~is_gap] = gaps << 1, counts.values[repeated].astype(np.uint32) << 1 | 1
     return _pack_integers(values, counts.offsets + repeated.searchsorted(counts.offsets))
 
 

@@ -73,7 +73,7 @@ def _read(snapshot: Snapshot) -> Steps | None:
         )
         new = Steps.of(
             Rows(offsets, entries["key"], entries["value"]),
-            entries["term_weight"],
+            entries["term_weight"].astype(np.float32),
             Rows(change_offsets, changes["label"], changes["value"].astype(np.float32)),
         )
         log = snapshot.shared["steps"] = _Log(tokens, log.steps.followed_by(new) if log.steps else new)
