@@ -1,6 +1,8 @@
 """Clocks, child processes and tables for the speed benchmarks."""
 
+import gc
 import multiprocessing
+import os
 import re
 import statistics
 import time
@@ -32,6 +34,9 @@ def in_turns(works: Sequence[Callable[[Item], object] | None], items: Sequence[I
     times: list[list[float]] = [[] for _ in works]
     for start in range(0, len(items), turn):
         for own, work in zip(times, works, strict=True):
+            # Neither side pays for the other's garbage or unwritten files.
+            gc.collect()
+            os.sync()
             own += each(work, items[start : start + turn]) if work else []
     return [statistics.median(own) if own else None for own in times]
 

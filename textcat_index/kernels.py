@@ -1,14 +1,9 @@
-"""Compiling and running numba kernels. Importing this costs most of a second, so only bulk work does."""
+"""Compiling numba kernels. Importing this costs most of a second, so only bulk work does."""
 
-import os
-from collections.abc import Callable, Iterable
-from concurrent.futures import ThreadPoolExecutor
-from typing import Any, TypeVar
+from collections.abc import Callable
+from typing import Any
 
 import numba
-
-Item = TypeVar("Item")
-Result = TypeVar("Result")
 
 
 def kernel(function: Callable[..., Any]) -> Callable[..., Any]:
@@ -17,16 +12,3 @@ def kernel(function: Callable[..., Any]) -> Callable[..., Any]:
         return numba.njit(nogil=True, cache=True)(function)
     except RuntimeError:
         return numba.njit(nogil=True)(function)
-
-
-def cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-
-
-def in_threads(work: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
-    """`map` on all cores. numba's own thread pools are not safe under both threads and forks."""
-    pool = ThreadPoolExecutor(cores())
-    try:
-        return list(pool.map(work, items))
-    finally:
-        pool.shutdown(cancel_futures=True)

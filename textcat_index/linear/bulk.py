@@ -4,12 +4,13 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from textcat_index.kernels import in_threads, kernel
+from textcat_index.kernels import kernel
 from textcat_index.linear.features import Features
 from textcat_index.linear.keys import TERMS, block_of
 from textcat_index.linear.numbering import Numbering
 from textcat_index.linear.vectors import vector_values
 from textcat_index.rows import Array
+from textcat_index.threads import in_threads
 
 if TYPE_CHECKING:
     from textcat_index.linear.model import Model

@@ -11,6 +11,7 @@ from textcat_index.document import Content
 from textcat_index.linear import keys
 from textcat_index.linear.keys import BLOCKS, GRAMS, KEY_BITS, PAIRS, TERMS
 from textcat_index.rows import Array, Rows, ranges, run_starts
+from textcat_index.threads import in_threads
 
 PAIR_TERMS = 40
 # A term is paired with the one before it, and with the one before that.
@@ -84,8 +85,6 @@ def extract(analyzer: Analyzer, contents: Sequence[Content], analysed: Analysed 
     starts = range(0, len(contents), _DOCUMENTS_AT_ONCE)
     if len(analysed.counts.columns) < BULK_ENTRIES:
         return Features.stack([extract_from(start) for start in starts])
-    from textcat_index.kernels import in_threads
-
     return Features.stack(in_threads(extract_from, starts))
 
 

@@ -5,12 +5,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from textcat_index.kernels import in_threads, kernel
+from textcat_index.kernels import kernel
 from textcat_index.linear.features import Features
 from textcat_index.linear.keys import BLOCKS, HASH_BITS, TERMS, block_of
 from textcat_index.linear.numbering import Numbering
 from textcat_index.linear.vectors import LOG_COUNTS, Shape, block_factors
 from textcat_index.rows import Array, Rows
+from textcat_index.threads import in_threads
 
 # Values are under 2, and kept as 16-bit multiples of this.
 UNIT = 2.0**-15

@@ -20,6 +20,7 @@ from textcat_index.storage.steps import Steps
 # Steps take milliseconds each. Past this many, those that a due fit will replace are left out.
 STEPS_BEFORE_A_FIT = 500
 _YOUNG_CLASS = 100
+_SMALLEST_PUSH = 0.05
 _NEGLIGIBLE = 1e-5
 # Every query looks into the log, and one edit pays for folding all of it.
 _FOLD_FROM_ENTRIES = 20_000
@@ -87,6 +88,7 @@ class _Group:
         brings: bool = True,
     ) -> None:
         self._transaction, self._model, self._numbers = transaction, model, numbers
+        self._brings = brings
         keys, classes = features.counts.columns, model.classes
         # Rounded as they will be stored, so that the step is undone with the vector that it was taken with.
         new_weights = (
@@ -112,11 +114,16 @@ class _Group:
     def solve(self) -> None:
         """A step on each document in turn, and on the first again. Overlaps stand in for the weights."""
         (vectors, term_weights), changes = self._weighed.held(), np.zeros(self._alphas.shape)
-        overlaps = _overlaps(vectors)
+        overlaps, moved = _overlaps(vectors), changes[0] != 0
         for row in [*range(len(vectors)), 0] if len(vectors) > 1 else [0]:
             margins = self._margins[row] + overlaps[row] @ changes
             alphas = self._alphas[row] + changes[row]
-            changes[row] += dual_step(margins, self._members[row], alphas, overlaps[row, row])
+            step = dual_step(margins, self._members[row], alphas, overlaps[row, row])
+            # Each step that is kept costs a row of weights for every feature of its document.
+            changes[row] += (
+                step if row == 0 else step * (np.abs(step) > _SMALLEST_PUSH) * (moved | (not self._brings))
+            )
+            moved = changes[0] != 0
         if changes.any():
             tables.write_alphas(self._transaction, self._numbers, self._by_number(self._alphas + changes))
             logged = steps.append(self._transaction, vectors, term_weights, self._by_number(changes))

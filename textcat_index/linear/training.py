@@ -6,7 +6,6 @@ from typing import TypeVar
 
 import numpy as np
 
-from textcat_index.kernels import cores, in_threads
 from textcat_index.linear.calibration import Calibration, calibrate
 from textcat_index.linear.features import Features
 from textcat_index.linear.groups import Lanes, class_groups, side_by_side
@@ -17,6 +16,7 @@ from textcat_index.linear.vectors import Shape
 from textcat_index.linear.weighting import term_weights
 from textcat_index.notices import Progress, no_progress
 from textcat_index.rows import Array, Rows
+from textcat_index.threads import cores, in_threads
 
 Result = TypeVar("Result")
 

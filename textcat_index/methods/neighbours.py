@@ -18,41 +18,50 @@ def nearest(queries: Queries, k: int) -> tuple[Rows, Array]:
     space = queries.space
     k = min(k, space.documents)
     vectors = queries.unit_vectors()
-    vectors = vectors.with_values(np.maximum(vectors.values, TRACE).astype(np.float32))
+    weights = np.maximum(vectors.values, TRACE).astype(np.float32)
     is_common = queries.frequencies > max(space.span // _DENSE_SHARE, _DENSE_FROM_DF)
+    is_rare = ~is_common
     dense = space.dense_postings(queries.terms[is_common])
-    lists = space.postings(queries.terms[~is_common], unit=True)
+    lists = space.postings(queries.terms[is_rare], unit=True)
+    if len(queries) == 1:
+        # One query's entries are its terms, in order.
+        documents, values, cutoff = _best(
+            *_similarities(lists, weights[is_rare], dense, weights[is_common], space.span), k
+        )
+        return Rows(np.array([0, len(documents)]), documents, values), np.array([cutoff])
     # The queries' common terms as positions in `dense`, and their other terms as positions in `lists`.
-    places = np.where(is_common, is_common.cumsum(), (~is_common).cumsum()) - 1
-    common_entries = is_common[vectors.columns]
-    vectors = vectors.with_columns(places[vectors.columns])
-    common, rare = vectors.where(common_entries), vectors.where(~common_entries)
-    if len(queries) > 1 and queries.frequencies[queries.counts.columns].sum() >= _KERNEL_FROM:
+    places = np.where(is_common, is_common.cumsum(), is_rare.cumsum()) - 1
+    placed = Rows(vectors.offsets, places[vectors.columns], weights)
+    common, rare = placed.where(is_common[vectors.columns]), placed.where(is_rare[vectors.columns])
+    if queries.frequencies[vectors.columns].sum() >= _KERNEL_FROM:
         from textcat_index.methods.neighbours_kernel import nearest_in_bulk
 
         return nearest_in_bulk(common, dense, rare, lists, space.span, k)
     found = []
     for query in range(len(queries)):
-        terms, weights = rare.row(query)
-        own = lists if len(queries) == 1 else lists.take(terms)
-        own = own.with_values(own.values * weights.repeat(own.sizes))
-        found.append(_best(*_similarities(own, dense, *common.row(query), space.span), k))
-    documents, values, cutoffs = zip(*found, strict=True)
-    sizes = list(map(len, documents))
-    return Rows.from_sizes(sizes, np.concatenate(documents), np.concatenate(values)), np.array(cutoffs)
+        (rare_terms, rare_weights), (common_terms, common_weights) = rare.row(query), common.row(query)
+        rows = [dense[term] for term in common_terms]
+        found.append(
+            _best(*_similarities(lists.take(rare_terms), rare_weights, rows, common_weights, space.span), k)
+        )
+    numbers, similarities, cutoffs = zip(*found, strict=True)
+    sizes = list(map(len, numbers))
+    return Rows.from_sizes(sizes, np.concatenate(numbers), np.concatenate(similarities)), np.array(cutoffs)
 
 
 def _similarities(
-    products: Rows, dense: list[Array], terms: Array, weights: Array, span: int
+    lists: Rows, list_weights: Array, dense: list[Array], dense_weights: Array, span: int
 ) -> tuple[Array | None, Array]:
     """Documents and their dot products with a query. None stands for every number below `span`."""
-    if not len(terms) and len(products.columns) * 16 < span:
-        documents, positions = np.unique(products.columns, return_inverse=True)
-        return documents, np.bincount(positions, products.values)
-    sums = np.bincount(products.columns, products.values, span).astype(np.float32)
-    scaled = np.empty_like(sums)
-    for term, weight in zip(terms.tolist(), weights, strict=True):
-        sums += np.multiply(dense[term], weight, scaled)
+    products = list_weights.repeat(lists.sizes)
+    products *= lists.values
+    if not dense and len(products) * 16 < span:
+        documents, positions = np.unique(lists.columns, return_inverse=True)
+        return documents, np.bincount(positions, products)
+    sums, scaled = np.zeros((2, span), np.float32)
+    np.add.at(sums, lists.columns.astype(np.intp), products)
+    for row, weight in zip(dense, dense_weights[:, None], strict=True):
+        sums += np.multiply(row, weight, scaled)
     return None, sums
 
 

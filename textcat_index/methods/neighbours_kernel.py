@@ -2,9 +2,10 @@
 
 import numpy as np
 
-from textcat_index.kernels import in_threads, kernel
+from textcat_index.kernels import kernel
 from textcat_index.methods.ranking import NOTHING, TOLERANCE
 from textcat_index.rows import Array, Rows
+from textcat_index.threads import in_threads
 
 _QUERIES_A_TASK = 256
 # The offsets, columns and values of `Rows`, as a kernel can take them.
@@ -16,7 +17,7 @@ def nearest_in_bulk(
 ) -> tuple[Rows, Array]:
     matrix = np.array(dense, np.float32).reshape(len(dense), span)
     # Unsigned numbers spare the kernel a check for negative ones on every posting.
-    index = (lists.offsets, lists.columns.astype(np.int32, copy=False).view(np.uint32), lists.values)
+    index = (lists.offsets, lists.columns.astype(np.uint32), np.ascontiguousarray(lists.values))
 
     def search(start: int) -> tuple[Rows, Array]:
         parts = (rows.slice(start, start + _QUERIES_A_TASK) for rows in (common, rare))
@@ -39,6 +40,7 @@ def _search(
     sizes, cutoffs = np.zeros(queries, np.int64), np.zeros(queries)
     found, values = [0][:0], [0.0][:0]
     sums, best = np.zeros(span, np.float32), np.zeros(k, np.float32)
+    near = np.empty(span, np.int64)
     for query in range(queries):
         sums[:] = 0
         for entry in range(rare_offsets[query], rare_offsets[query + 1]):
@@ -50,23 +52,38 @@ def _search(
             )
             for posting in range(len(held)):
                 sums[held[posting]] += weight * held_weights[posting]
-        for entry in range(common_offsets[query], common_offsets[query + 1]):
-            row, weight = dense[common_terms[entry]], common_weights[entry]
-            for document in range(span):
-                sums[document] += weight * row[document]
-        # The k highest so far, ascending.
+        entry, stop = common_offsets[query], common_offsets[query + 1]
+        # Four rows to a pass, since the passes over `sums` are what takes the time.
+        while entry + 4 <= stop:
+            terms, weights = common_terms[entry : entry + 4], common_weights[entry : entry + 4]
+            a, b, c, d = dense[terms[0]], dense[terms[1]], dense[terms[2]], dense[terms[3]]
+            for_a, for_b, for_c, for_d = weights[0], weights[1], weights[2], weights[3]
+            for at in range(span):
+                sums[at] = sums[at] + for_a * a[at] + for_b * b[at] + for_c * c[at] + for_d * d[at]
+            entry += 4
+        for rest in range(entry, stop):
+            row, weight = dense[common_terms[rest]], common_weights[rest]
+            for at in range(span):
+                sums[at] += weight * row[at]
+        # `best` holds the k highest so far, ascending, and `near` every document that came close to them.
         best[:] = 0
-        for value in sums:
+        lowest, candidates = np.float32(0), 0
+        for document in range(span):
+            value = sums[document]
+            if value <= lowest:
+                continue
+            near[candidates] = document
+            candidates += 1
             if value > best[0]:
                 place = 0
                 while place + 1 < k and best[place + 1] < value:
                     best[place] = best[place + 1]
                     place += 1
                 best[place] = value
+                lowest = np.float32(max(best[0] * (1 - 2 * TOLERANCE) - 2 * NOTHING, 0))
         cutoffs[query] = best[0]
-        floor = cutoffs[query] * (1 - TOLERANCE) - NOTHING
-        for document in range(span):
-            if sums[document] >= floor and sums[document] > 0:
+        for document in near[:candidates]:
+            if sums[document] >= cutoffs[query] * (1 - TOLERANCE) - NOTHING:
                 found.append(document)
                 values.append(np.float64(sums[document]))
                 sizes[query] += 1

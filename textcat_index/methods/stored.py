@@ -9,7 +9,7 @@ from textcat_index.methods.remembered import Remembered
 from textcat_index.methods.space import Space
 from textcat_index.rows import Array, Rows
 from textcat_index.storage import centroids, documents, labels, postings, terms
-from textcat_index.storage.packing import pack
+from textcat_index.storage.packing import joined
 from textcat_index.storage.snapshot import Snapshot
 from textcat_index.weighting import log_vectors, smooth_idf
 
@@ -61,15 +61,13 @@ class StoredSpace:
         return self._frequencies[terms]
 
     def postings(self, terms: Array, *, unit: bool) -> Rows:
-        def read(numbers: list[int]) -> tuple[list[tuple[bytes, bytes]], int]:
-            lists = postings.read(self._snapshot, np.array(numbers))
-            packed = zip(pack(lists.columns, lists.offsets), pack(lists.values, lists.offsets), strict=True)
-            return list(packed), lists.columns.nbytes + lists.values.nbytes
+        def read(numbers: list[int]) -> tuple[list[bytes], int]:
+            lists = postings.read_packed(self._snapshot, np.array(numbers))
+            return lists, sum(map(len, lists))
 
         held = self._snapshot.cached("postings", Remembered).get(self._numbers[terms].tolist(), read)
-        columns = np.frombuffer(b"".join([pair[0] for pair in held]), np.int32)
-        values = np.frombuffer(b"".join([pair[1] for pair in held]), np.float32)
-        return Rows.from_sizes(self._frequencies[terms], columns, values)
+        records = joined(held, postings.RECENT)
+        return Rows.from_sizes(self._frequencies[terms], records["document"], records["weight"])
 
     def dense_postings(self, terms: Array) -> list[Array]:
         def read(numbers: list[int]) -> tuple[list[Array], int]:

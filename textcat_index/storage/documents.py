@@ -177,7 +177,8 @@ def delete(transaction: Transaction, numbers: Array) -> None:
 def give_labels(transaction: Transaction, numbers: Array, names: Sequence[tuple[str, ...]]) -> Rows:
     """Label documents that have no labels, and give their memberships."""
     number_of = labels.create(transaction, (name for held in names for name in held))
-    given = Rows.from_lists([[number_of[name] for name in held] for held in names])
+    columns = np.array([number_of[name] for held in names for name in held], np.int64)
+    given = Rows.from_sizes(list(map(len, names)), columns, np.ones(len(columns)))
     rows = given.row_of_entries()
     positions = np.arange(len(rows)) - given.offsets[rows]
     transaction.insert("document_labels", numbers[rows].tolist(), positions.tolist(), given.columns.tolist())

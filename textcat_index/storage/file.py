@@ -13,6 +13,7 @@ MEMORY = ":memory:"
 APPLICATION_ID = int.from_bytes(b"txct")
 # The number of migrations, stated here so that opening a current file imports none of them.
 FORMAT_VERSION = 2
+_PAGE_BYTES = 8192
 
 
 def check_path(path: str, *, create: bool) -> None:
@@ -97,6 +98,7 @@ def migrate(connection: sqlite3.Connection, name: str, initialise: Callable[[Tra
 
     from textcat_index.migrations import migrations
 
+    connection.execute(f"PRAGMA page_size = {_PAGE_BYTES}")
     connection.execute("PRAGMA journal_mode = WAL")
     # Processes that race to open a new file take turns here, and the later ones find nothing to do.
     connection.execute("BEGIN IMMEDIATE")

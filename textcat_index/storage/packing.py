@@ -1,12 +1,15 @@
 """Arrays as blobs: fixed-size records, and variable-length integers."""
 
 from collections.abc import Sequence
-from itertools import pairwise
+from itertools import chain, pairwise
 
 import numpy as np
 
 from textcat_index.errors import IndexFileError
 from textcat_index.rows import Array, Rows, offsets_of
+from textcat_index.threads import in_threads
+
+_ROWS_AT_ONCE = 1000
 
 
 def damaged() -> IndexFileError:
@@ -41,6 +44,9 @@ def records_of(record: np.dtype, *fields: Array) -> Array:
 
 def pack_counts(counts: Rows) -> list[bytes]:
     """Each row as the gaps between its sorted terms, doubled; a count above 1 follows, doubled plus 1."""
+    if len(counts) > _ROWS_AT_ONCE:
+        parts = (counts.slice(start, start + _ROWS_AT_ONCE) for start in range(0, len(counts), _ROWS_AT_ONCE))
+        return list(chain.from_iterable(in_threads(pack_counts, parts)))
     counts = counts.sorted()
     gaps = counts.columns.astype(np.uint32)
     gaps[1:] -= gaps[:-1].copy()

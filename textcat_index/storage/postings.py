@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from textcat_index.rows import Array, Rows, offsets_of, ranges, run_starts
+from textcat_index.rows import Array, Rows, offsets_of, run_starts
 from textcat_index.storage import terms
 from textcat_index.storage.packing import pack, records_of, unpack
 from textcat_index.storage.snapshot import Snapshot, Transaction, as_json
@@ -30,25 +30,30 @@ def records(documents: Array, weights: Array, counts: Array) -> Array:
     return records_of(RECENT, documents, weights, np.minimum(counts, HIGH_COUNT))
 
 
+def read_packed(snapshot: Snapshot, numbers: Array) -> list[bytes]:
+    """Each term's list as `RECENT` records, which is how the short ones, most of them, are stored."""
+    sql = "SELECT df, recent_postings FROM json_each(?) CROSS JOIN terms ON number = value"
+    frequencies, recent = snapshot.columns(sql, as_json(numbers))
+    lists = list(recent)
+    if longer := [place for place, df in enumerate(frequencies) if len(lists[place]) < df * RECENT.itemsize]:
+        for place, older in zip(longer, _read_blocks(snapshot, numbers[longer]), strict=True):
+            lists[place] = older + lists[place]
+    return lists
+
+
 def read(snapshot: Snapshot, numbers: Array, field: str = "weight") -> Rows:
     """Each term's documents, ascending, with their weights or their counts."""
-    sql = "SELECT df, recent_postings FROM json_each(?) CROSS JOIN terms ON number = value"
-    frequencies, blobs = snapshot.columns(sql, as_json(numbers))
-    recent, recent_offsets = unpack(blobs, RECENT)
-    if sum(frequencies) == len(recent):
-        return Rows(recent_offsets, recent["document"].copy(), recent[field].copy())
+    lists, offsets = unpack(read_packed(snapshot, numbers), RECENT)
+    return Rows(offsets, lists["document"].copy(), lists[field].copy())
+
+
+def _read_blocks(snapshot: Snapshot, numbers: Array) -> list[bytes]:
     sql = """SELECT term.key, postings.key, block FROM json_each(?) AS term
         CROSS JOIN postings ON postings.key >= value << 32 AND postings.key < (value + 1) << 32"""
     positions, keys, blocks = snapshot.columns(sql, as_json(numbers))
-    older, block_offsets = unpack(blocks, IN_BLOCK)
-    ends = block_offsets[np.searchsorted(positions, np.arange(len(numbers) + 1))]
-    is_older = np.ones(len(older) + len(recent), bool)
-    newer = ranges(ends[1:] + recent_offsets[:-1], np.diff(recent_offsets))
-    is_older[newer] = False
-    documents, values = np.empty(len(is_older), np.int32), np.empty(len(is_older), RECENT[field])
-    documents[is_older], values[is_older] = _documents_of(older, keys, block_offsets), older[field]
-    documents[newer], values[newer] = recent["document"], recent[field]
-    return Rows(ends + recent_offsets, documents, values)
+    older, offsets = unpack(blocks, IN_BLOCK)
+    widened = records_of(RECENT, _documents_of(older, keys, offsets), older["weight"], older["count"])
+    return pack(widened, offsets[np.searchsorted(positions, np.arange(len(numbers) + 1))])
 
 
 def _documents_of(older: Array, keys: Sequence[int], offsets: Array) -> Array:
