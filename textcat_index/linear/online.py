@@ -20,10 +20,11 @@ from textcat_index.storage.steps import Steps
 # Steps take milliseconds each. Past this many, those that a due fit will replace are left out.
 STEPS_BEFORE_A_FIT = 500
 _YOUNG_CLASS = 100
-_SMALLEST_PUSH = 0.05
+_SMALLEST_PUSH = 0.1
 _NEGLIGIBLE = 1e-5
-# Every query looks into the log, and one edit pays for folding all of it.
+# Every query looks into the log, and one edit pays for folding all of it. A small model bounds that cost.
 _FOLD_FROM_ENTRIES = 20_000
+_SMALL_MODEL_BYTES = 8_000_000
 
 
 def learn(
@@ -114,20 +115,19 @@ class _Group:
     def solve(self) -> None:
         """A step on each document in turn, and on the first again. Overlaps stand in for the weights."""
         (vectors, term_weights), changes = self._weighed.held(), np.zeros(self._alphas.shape)
-        overlaps, moved = _overlaps(vectors), changes[0] != 0
+        overlaps = _overlaps(vectors)
         for row in [*range(len(vectors)), 0] if len(vectors) > 1 else [0]:
             margins = self._margins[row] + overlaps[row] @ changes
             alphas = self._alphas[row] + changes[row]
             step = dual_step(margins, self._members[row], alphas, overlaps[row, row])
-            # Each step that is kept costs a row of weights for every feature of its document.
-            changes[row] += (
-                step if row == 0 else step * (np.abs(step) > _SMALLEST_PUSH) * (moved | (not self._brings))
-            )
-            moved = changes[0] != 0
+            if row and self._brings:
+                # Any step costs a row of weights for each feature, so neighbours only push back, and firmly.
+                step *= (changes[0] != 0) & (np.abs(step) > _SMALLEST_PUSH)
+            changes[row] += step
         if changes.any():
             tables.write_alphas(self._transaction, self._numbers, self._by_number(self._alphas + changes))
             logged = steps.append(self._transaction, vectors, term_weights, self._by_number(changes))
-            if logged >= _FOLD_FROM_ENTRIES:
+            if logged >= _FOLD_FROM_ENTRIES / (1 if self._model.fit.bytes < _SMALL_MODEL_BYTES else 2):
                 folding.fold(self._transaction)
 
     def _by_number(self, matrix: Array) -> Rows:
