@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from scipy.optimize import minimize
 
-from textcat_index import kernels
+from textcat_index import threads
 from textcat_index.analysis.analyzer import Analyzer
 from textcat_index.linear import model as model_module
 from textcat_index.linear import training
@@ -73,7 +73,7 @@ def test_unseen_texts_are_classified_in_every_group_of_classes(model):
 
 @pytest.mark.parametrize("cores", [1, 5])
 def test_neither_order_nor_batches_nor_cores_change_a_fit(corpus, model, cores, monkeypatch):
-    for module in (kernels, training):
+    for module in (threads, training):
         monkeypatch.setattr(module, "cores", lambda: cores)
     order = np.random.default_rng(cores).permutation(400)
     texts, labels = ([part[row] for row in order] for part in corpus)

@@ -25,6 +25,8 @@ class Inverter:
 
     def _begin_run(self) -> None:
         self._numbers: dict[str, int] = {}
+        self._latest: Iterator[tuple[str, int]] = iter(())
+        self._terms = 0
         self._new_terms: list[str] = []
         self._first_new = 0
         self._batches: list[tuple[Array, Rows, Rows]] = []
@@ -32,6 +34,8 @@ class Inverter:
     def numbered(self, vocabulary: Sequence[str], counts: Rows) -> Rows:
         """Counts over a batch's own vocabulary, as counts over the index's term numbers."""
         transaction, known = self._transaction, self._numbers
+        # Put off until now, since a run of one batch never needs it.
+        known.update(self._latest)
         if not self._batches:
             self._first_new = terms.highest_number(transaction) + 1
         unseen = [term for term in vocabulary if term not in known] if known else vocabulary
@@ -42,8 +46,10 @@ class Inverter:
         new = (numbers == 0).nonzero()[0]
         numbers[new] = self._first_new + len(self._new_terms) + np.arange(len(new))
         self._new_terms += map(unseen.__getitem__, new.tolist())
-        known.update(zip(unseen, numbers.tolist(), strict=True))
+        self._latest = zip(unseen, numbers.tolist(), strict=True)
+        self._terms += len(unseen)
         if len(unseen) < len(vocabulary):
+            known.update(self._latest)
             numbers = np.fromiter(map(known.__getitem__, vocabulary), np.int64, len(vocabulary))
         return counts.with_columns(numbers.astype(np.int32)[counts.columns])
 
@@ -52,7 +58,7 @@ class Inverter:
         self._batches.append((numbers, counts, memberships))
         self._transaction.deferred = self._invert
         gathered = sum(len(batch[1].columns) for batch in self._batches)
-        if gathered >= _RUN_POSTINGS or len(self._numbers) >= _RUN_TERMS:
+        if gathered >= _RUN_POSTINGS or self._terms >= _RUN_TERMS:
             self._transaction.settle()
 
     def _invert(self) -> None:

@@ -64,11 +64,12 @@ def _documents_of(older: Array, keys: Sequence[int], offsets: Array) -> Array:
 
 def append(transaction: Transaction, rows: terms.TermRows, added: Array, offsets: Array) -> None:
     """Add postings of documents newer than any in these terms' lists."""
-    recent = rows.recent_postings = list(map(bytes.__add__, rows.recent_postings, pack(added, offsets)))
-    full = [
-        position for position, packed in enumerate(recent) if len(packed) > _MOST_RECENT * RECENT.itemsize
-    ]
-    if full:
+    recent = pack(added, offsets)
+    if any(rows.recent_postings):
+        recent = list(map(bytes.__add__, rows.recent_postings, recent))
+    rows.recent_postings = recent
+    sizes = np.fromiter(map(len, recent), np.int64, len(recent))
+    if full := (sizes > _MOST_RECENT * RECENT.itemsize).nonzero()[0].tolist():
         _spill(transaction, rows.numbers[full], *unpack([recent[position] for position in full], RECENT))
         for position in full:
             recent[position] = b""
