@@ -88,7 +88,7 @@ def checked_name(name: object, kind: str) -> str:
         raise LimitError(
             f"The {kind} {name[:20]!r}... is past the limit of {MAX_NAME_CHARACTERS:,} characters."
         )
-    if _UNSTORABLE.search(name):
+    if not name.isprintable() and _UNSTORABLE.search(name):
         raise InputError(f"The {kind} {name!r} holds a NUL or half of a surrogate pair.")
     # Not str(name): for a member of an enum of strings, that is its qualified name.
     return str.__str__(name)

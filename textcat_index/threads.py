@@ -1,7 +1,7 @@
 """Bulk work on all cores. numpy, SQLite and the kernels let go of the GIL."""
 
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
 
@@ -20,3 +20,16 @@ def in_threads(work: Callable[[Item], Result], items: Iterable[Item]) -> list[Re
         return list(pool.map(work, items))
     finally:
         pool.shutdown(cancel_futures=True)
+
+
+def one_ahead(work: Callable[[Item], Result], items: Sequence[Item]) -> Iterator[Result]:
+    """A lazy `map` that works on the next item in another thread while the caller uses a result."""
+    if len(items) < 2:
+        yield from map(work, items)
+        return
+    with ThreadPoolExecutor(1) as pool:
+        running = pool.submit(work, items[0])
+        for item in items[1:]:
+            finished, running = running, pool.submit(work, item)
+            yield finished.result()
+        yield running.result()

@@ -23,7 +23,7 @@ SMALL = {
     "linear.online._FOLD_FROM_ENTRIES": 300,
     "linear.stored._FEW_DOCUMENTS": 2,
 }
-COMPILED_TOKENISER = {"analysis.analyzer.BULK_CHARACTERS": 0, "analysis.bulk._TEXTS_AT_ONCE": 4}
+COMPILED_TOKENISER = {"analysis.analyzer.BULK_CHARACTERS": 0, "analysis.bulk._CHARACTERS_AT_ONCE": 200}
 COMPILED_NEIGHBOURS = {"methods.neighbours._KERNEL_FROM": 0, "methods.neighbours_kernel._QUERIES_A_TASK": 3}
 
 

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable
-from itertools import count
+from itertools import compress, count
 
 import numpy as np
 
@@ -11,7 +11,7 @@ from textcat_index.kernels import kernel
 from textcat_index.rows import Array, Rows, offsets_of
 
 _SPACE = 32
-_TEXTS_AT_ONCE = 128
+_CHARACTERS_AT_ONCE = 400_000
 _MIX = np.uint64(0x9E3779B97F4A7C15)
 
 
@@ -20,49 +20,77 @@ def analyse_texts(
 ) -> tuple[list[str], Rows, Array, Array]:
     """The fields of an `Analysed`."""
     numbering = _Numbering(sum(map(len, texts)))
-    starts = range(0, len(texts), _TEXTS_AT_ONCE)
-    sizes = [numbering.add(texts[start : start + _TEXTS_AT_ONCE]) for start in starts]
+    runs, run_offsets = numbering.add(texts)
+    terms, terms_of_run = _terms_of_runs(numbering, terms_of_words)
+    # Unsigned numbers spare the kernels a check for negative ones on every word.
+    starts, columns = terms_of_run.offsets.astype(np.uint32), terms_of_run.columns.astype(np.uint32)
+    sequence, offsets = _spelled_out(runs.view(np.uint32), run_offsets, starts, columns)
+    return terms, Rows(*_counted(sequence, offsets, len(terms))), sequence.view(np.int32), offsets
+
+
+def _terms_of_runs(
+    numbering: "_Numbering", terms_of_words: Callable[[list[str]], list[str]]
+) -> tuple[list[str], Rows]:
+    """The vocabulary, and each run's terms in it. An ASCII run is a word; any other is cut up, once."""
+    runs = numbering.runs()
+    is_word = np.fromiter(map(str.isascii, runs), bool, len(runs))
+    others = (~is_word).nonzero()[0]
+    pieces, piece_offsets = numbering.add([" ".join(words(runs[run])) for run in others.tolist()])
+    sizes = np.ones(len(runs), np.int64)
+    sizes[others] = np.diff(piece_offsets)
+    words_of_run = np.arange(len(runs)).repeat(sizes)
+    words_of_run[(~is_word).repeat(sizes)] = pieces
+
+    runs += numbering.runs(len(runs))
+    is_used = np.bincount(words_of_run, minlength=len(runs)) > 0
+    stems = terms_of_words(list(compress(runs, is_used.tolist())))
     positions = defaultdict(count().__next__, {"": -1})
-    term_of_word = np.fromiter(map(positions.__getitem__, terms_of_words(numbering.words())), np.int32)
-    sequence, offsets = numbering.sequence[: numbering.tokens], offsets_of(np.concatenate(sizes))
-    counts = Rows(np.zeros_like(offsets), np.empty_like(sequence), np.empty_like(sequence))
-    _count_terms(sequence, offsets, term_of_word, counts.offsets, counts.columns, counts.values)
-    return list(positions)[1:], counts.slice(0, len(texts)), sequence[: offsets[-1]], offsets
+    found = np.fromiter(map(positions.__getitem__, stems), np.int32, len(stems))
+    found = found[is_used.cumsum()[words_of_run] - 1]
+    return list(positions)[1:], Rows.from_sizes(sizes, found, found).where(found >= 0)
 
 
 class _Numbering:
-    """Gives each distinct word a number. Texts come a few at a time, to stay in the processor's cache."""
+    """Gives a number to each distinct run of ASCII letters, digits and characters beyond ASCII."""
 
     def __init__(self, characters: int) -> None:
-        self.sequence = np.empty(characters // 4, np.int32)
-        self.tokens = self._distinct = 0
-        # The words, with a space after each, and where each begins.
+        self._sequence = np.empty(characters // 4, np.int32)
+        self._tokens = self._distinct = 0
+        # The runs, with a space after each, and where each begins.
         self._spelled = np.empty(0, np.uint8)
         self._starts = np.zeros(1, np.int32)
-        # Open addressing. A slot holds a word's key, never 0, and its number.
+        # Open addressing. A slot holds a run's key, never 0, and its number.
         self._table = np.zeros((1 << 12, 2), np.uint64)
 
-    def add(self, texts: list[str]) -> Array:
-        """Append the numbers of the texts' words to `sequence`, and give how many each text has."""
-        spaced = [text.encode() if text.isascii() else " ".join(words(text)).encode() for text in texts]
-        padded = b" ".join([b"", *spaced, b" " * 8]).translate(ASCII_WORD_BYTES)
+    def add(self, texts: list[str]) -> tuple[Array, Array]:
+        """The numbers of the texts' runs, and where each text's begin."""
+        first, sizes = self._tokens, np.zeros(len(texts), np.int64)
+        # A few at a time, to stay in the processor's cache.
+        step = max(len(texts) * _CHARACTERS_AT_ONCE // max(sum(map(len, texts)), 1), 1)
+        for start in range(0, len(texts), step):
+            sizes[start : start + step] = self._add(list(map(str.encode, texts[start : start + step])))
+        return self._sequence[first : self._tokens], offsets_of(sizes)
+
+    def _add(self, texts: list[bytes]) -> Array:
+        padded = b" ".join([b"", *texts, b" " * 8]).translate(ASCII_WORD_BYTES)
         data = np.frombuffer(padded, np.uint8, offset=1)
         eights = np.ndarray(len(data) - 7, "<u8", padded, offset=1, strides=(1,))
-        in_word = np.frombuffer(padded, np.uint8) != _SPACE
-        edges = (in_word[1:] != in_word[:-1]).nonzero()[0]
+        in_run = np.frombuffer(padded, np.uint8) != _SPACE
+        edges = (in_run[1:] != in_run[:-1]).nonzero()[0]
         tokens = len(edges) // 2
-        self.sequence = _at_least(self.sequence, self.tokens + tokens)
+        self._sequence = _at_least(self._sequence, self._tokens + tokens)
         self._spelled = _at_least(self._spelled, int(self._starts[self._distinct]) + len(data))
         self._starts = _at_least(self._starts, self._distinct + tokens + 1)
         while len(self._table) < 2 * self._distinct + tokens + 1:
             self._table = _doubled(self._table)
         known = self._table, self._spelled, self._starts, self._distinct
-        self._distinct = _number_words(data, eights, edges, *known, self.sequence[self.tokens :])
-        self.tokens += tokens
-        return np.diff(edges.searchsorted(offsets_of([len(text) + 1 for text in spaced])) // 2)
+        self._distinct = _number_runs(data, eights, edges, *known, self._sequence[self._tokens :])
+        self._tokens += tokens
+        return np.diff(edges.searchsorted(offsets_of(np.fromiter(map(len, texts), np.int64) + 1)) // 2)
 
-    def words(self) -> list[str]:
-        return self._spelled[: self._starts[self._distinct]].tobytes().decode().split(" ")[:-1]
+    def runs(self, first: int = 0) -> list[str]:
+        spelled = self._spelled[self._starts[first] : self._starts[self._distinct]]
+        return spelled.tobytes().decode().split(" ")[:-1]
 
 
 def _at_least(array: Array, size: int) -> Array:
@@ -70,7 +98,7 @@ def _at_least(array: Array, size: int) -> Array:
 
 
 @kernel
-def _number_words(
+def _number_runs(
     data: Array,
     eights: Array,
     edges: Array,
@@ -80,9 +108,9 @@ def _number_words(
     distinct: int,
     numbers: Array,
 ) -> int:
-    """Number the words between each two edges, entering those that are new. Gives the number now known.
+    """Number the runs between each two edges, entering those that are new. Gives the number now known.
 
-    A word of up to eight bytes is its own key. A longer one's is a hash with a first byte of 0.
+    A run of up to eight bytes is its own key. A longer one's is a hash with a first byte of 0.
     """
     mask = len(table) - 1
     for token in range(len(edges) // 2):
@@ -131,25 +159,36 @@ def _doubled(table: Array) -> Array:
 
 
 @kernel
-def _count_terms(
-    sequence: Array, token_offsets: Array, term_of_word: Array, offsets: Array, columns: Array, counts: Array
-) -> None:
-    """Turn words into terms in place, leaving stop words out, and fill in each text's counts."""
-    last_entry = np.full(len(term_of_word), -1, np.int32)
-    tokens = entries = start = 0
+def _spelled_out(runs: Array, run_offsets: Array, starts: Array, terms: Array) -> tuple[Array, Array]:
+    """The terms of each run in turn, and where each text's begin."""
+    one, tokens = np.uint64(1), np.uint64(0)
+    for run in runs:
+        tokens += np.uint64(starts[run + one] - starts[run])
+    sequence, offsets, tokens = np.empty(tokens, np.uint32), np.zeros_like(run_offsets), np.uint64(0)
+    for text in range(len(run_offsets) - 1):
+        for run in runs[run_offsets[text] : run_offsets[text + 1]]:
+            place, stop = np.uint64(starts[run]), starts[run + one]
+            while place < stop:
+                sequence[tokens] = terms[place]
+                tokens += one
+                place += one
+        offsets[text + 1] = tokens
+    return sequence, offsets
+
+
+@kernel
+def _counted(sequence: Array, token_offsets: Array, vocabulary: int) -> tuple[Array, Array, Array]:
+    """Each text's terms in order of first appearance, with their counts, as the fields of `Rows`."""
+    columns, counts = np.empty(len(sequence), np.uint32), np.empty(len(sequence), np.int32)
+    offsets, seen = np.zeros_like(token_offsets), np.zeros(vocabulary, np.int32)
+    entries = np.uint64(0)
     for text in range(len(token_offsets) - 1):
-        stop, first_entry = token_offsets[text + 1], entries
-        for position in range(start, stop):
-            term = term_of_word[sequence[position]]
-            if term < 0:
-                continue
-            sequence[tokens] = term
-            tokens += 1
-            if last_entry[term] >= first_entry:
-                counts[last_entry[term]] += 1
-            else:
-                last_entry[term] = entries
-                columns[entries] = term
-                counts[entries] = 1
-                entries += 1
-        offsets[text + 1], token_offsets[text + 1], start = entries, tokens, stop
+        # Without a branch: whether a term is new is too hard to predict.
+        for term in sequence[token_offsets[text] : token_offsets[text + 1]]:
+            columns[entries] = term
+            entries += np.uint64(seen[term] == 0)
+            seen[term] += 1
+        offsets[text + 1] = entries
+        for entry in range(offsets[text], offsets[text + 1]):
+            counts[entry], seen[columns[entry]] = seen[columns[entry]], 0
+    return offsets, columns[:entries].view(np.int32), counts[:entries]

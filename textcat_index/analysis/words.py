@@ -32,7 +32,9 @@ def normalise(text: str) -> str:
     """One form for all the cases, widths and compositions of a text."""
     if text.isascii():
         return text.lower()
-    folded = unicodedata.normalize("NFKC", text).casefold()
+    # ASCII is lower-cased first, as in the compiled tokeniser: under two marks, I and i can compose apart.
+    lowered = text.encode(errors="surrogatepass").lower().decode(errors="surrogatepass")
+    folded = unicodedata.normalize("NFKC", lowered).casefold()
     return unicodedata.normalize("NFKC", _patterns().invisible.sub("", folded))
 
 

@@ -9,7 +9,7 @@ from textcat_index.rows import Array, Rows
 # Work, in postings visited, from which importing the compiled kernel pays.
 _KERNEL_FROM = 50_000_000
 # A term in more than one document in this many is added as a dense row, with vector instructions.
-_DENSE_SHARE = 10
+_DENSE_SHARE = 7
 _DENSE_FROM_DF = 500
 
 

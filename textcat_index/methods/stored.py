@@ -9,7 +9,7 @@ from textcat_index.methods.remembered import Remembered
 from textcat_index.methods.space import Space
 from textcat_index.rows import Array, Rows
 from textcat_index.storage import centroids, documents, labels, postings, terms
-from textcat_index.storage.packing import joined
+from textcat_index.storage.packing import Blob, joined
 from textcat_index.storage.snapshot import Snapshot
 from textcat_index.weighting import log_vectors, smooth_idf
 
@@ -61,7 +61,7 @@ class StoredSpace:
         return self._frequencies[terms]
 
     def postings(self, terms: Array, *, unit: bool) -> Rows:
-        def read(numbers: list[int]) -> tuple[list[bytes], int]:
+        def read(numbers: list[int]) -> tuple[list[Blob], int]:
             lists = postings.read_packed(self._snapshot, np.array(numbers))
             return lists, sum(map(len, lists))
 

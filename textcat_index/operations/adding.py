@@ -4,6 +4,7 @@ import shlex
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from typing import cast
 
 from textcat_index.batching import batches
 from textcat_index.document import Document
@@ -15,7 +16,7 @@ from textcat_index.results import AddSummary
 from textcat_index.storage import documents, labels
 from textcat_index.storage.documents import NewDocument, StoredDocument
 
-_BATCH_DOCUMENTS = 25_000
+_BATCH_DOCUMENTS = 50_000
 _PAIRS_NAMED = 5
 
 
@@ -55,7 +56,15 @@ class Adder:
 
     def _add_batch(self, batch: list[Document], counter: Counter | None) -> None:
         generated = self._id_maker.ids([document for document in batch if document.id is None])
-        self._load([document.id for document in batch if document.id is not None], generated)
+        given = [document.id for document in batch if document.id is not None]
+        self._load(given, generated)
+        # The usual bulk load: every id is new and no label is missing, so there is nothing to decide.
+        if not self._entries and len(set(given)) == sum(len(one.labels) == 1 for one in batch) == len(batch):
+            self._read += len(batch)
+            self.summary.added += len(batch)
+            self.last_id = given[-1]
+            self._empty += self._editor.apply(added=cast(list[NewDocument], batch), counter=counter)
+            return
         next_generated = iter(generated).__next__
         for document in batch:
             self._read += 1

@@ -1,5 +1,7 @@
 """Class centroids, as cells packed in each term's row: the class, its summed weight and its count."""
 
+from dataclasses import dataclass
+
 import numpy as np
 
 from textcat_index.rows import Array, Rows, run_starts, stable_order
@@ -28,36 +30,49 @@ def moments(sums: Rows, frequencies: Array, width: int) -> Array:
     )
 
 
-def move(
-    rows: terms.TermRows, weights: Rows, counts: Array, memberships: Rows, frequencies: Array, width: int
-) -> Array:
-    """Count postings into or out of cells, and give the change in every class's moments.
+@dataclass(frozen=True, slots=True)
+class Changes:
+    """What is to be added to cells. A key is a term's position times `width`, plus a label's number."""
 
-    `weights` has a row for each term, whose columns are rows of the signed `memberships`.
-    `frequencies` are the terms' df afterwards, and `width` exceeds every label number.
-    """
-    held, offsets = unpack(rows.centroids, CELL)
-    before = Rows(offsets, held["label"], held["sum"] / UNIT)
+    width: int
+    keys: Array
+    sums: Array
+    counts: Array
 
+    def summed(self) -> "Changes":
+        """Each key once, ascending."""
+        order = stable_order(self.keys)
+        keys = self.keys[order]
+        starts = run_starts(keys)
+        sums, counts = (np.add.reduceat(values[order], starts) for values in (self.sums, self.counts))
+        return Changes(self.width, keys[starts], sums, counts)
+
+
+def changes(weights: Rows, counts: Array, memberships: Rows, width: int) -> Changes:
+    """`weights` has a row for each term, whose columns are rows of the signed `memberships`."""
     moved = memberships.take(weights.columns)
     signs, labels_each = moved.values.astype(np.int64), moved.sizes
-    keys = np.concatenate(
-        [
-            before.row_of_entries() * width + before.columns,
-            weights.row_of_entries().repeat(labels_each) * width + moved.columns,
-        ]
-    )
-    order = stable_order(keys)
-    keys = keys[order]
-    starts = run_starts(keys)
+    return Changes(
+        width,
+        weights.row_of_entries().repeat(labels_each) * width + moved.columns,
+        np.rint(weights.values * UNIT).astype(np.int64).repeat(labels_each) * signs,
+        counts.repeat(labels_each) * signs,
+    ).summed()
 
-    def totals(old: Array, change: Array) -> Array:
-        return np.add.reduceat(np.concatenate([old, change.repeat(labels_each) * signs])[order], starts)
 
-    sums = totals(held["sum"], np.rint(weights.values * UNIT).astype(np.int64))
-    cell_counts = totals(held["count"], counts)
-    live = cell_counts.nonzero()[0]
-    term_of_cell, labels = np.divmod(keys[starts[live]], width)
-    after = Rows(term_of_cell.searchsorted(np.arange(len(weights) + 1)), labels, sums[live] / UNIT)
-    rows.centroids = pack(records_of(CELL, labels, sums[live], cell_counts[live]), after.offsets)
+def move(rows: terms.TermRows, change: Changes, frequencies: Array) -> Array:
+    """Change the cells, and give the change in every class's moments. `frequencies` are the df afterwards."""
+    (held, offsets), width = unpack(rows.centroids, CELL), change.width
+    before, cells = Rows(offsets, held["label"], held["sum"] / UNIT), change
+    if len(held):
+        cells = Changes(
+            width,
+            np.concatenate([before.row_of_entries() * width + before.columns, change.keys]),
+            np.concatenate([held["sum"], change.sums]),
+            np.concatenate([held["count"], change.counts]),
+        ).summed()
+    live = cells.counts.nonzero()[0]
+    (term_of_cell, labels), sums = np.divmod(cells.keys[live], width), cells.sums[live]
+    after = Rows(term_of_cell.searchsorted(np.arange(len(offsets))), labels, sums / UNIT)
+    rows.centroids = pack(records_of(CELL, labels, sums, cells.counts[live]), after.offsets)
     return moments(after, frequencies, width) - moments(before, rows.frequencies, width)

@@ -1,12 +1,15 @@
 """Carrying a change in documents into every derived table: df, postings, centroids and class totals."""
 
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 
 from textcat_index.rows import Array, Rows, run_starts, stable_order
 from textcat_index.storage import centroids, documents, labels, postings, terms
 from textcat_index.storage.snapshot import Transaction
+from textcat_index.threads import one_ahead
 from textcat_index.weighting import log_lengths, sublinear
 
 # New documents are inverted together up to this size. Larger runs rewrite common terms' rows less often.
@@ -14,6 +17,15 @@ _RUN_POSTINGS = 8_000_000
 _RUN_TERMS = 600_000
 # A run is written in slices of terms, small enough for their arrays to stay in the processor's cache.
 _SLICE_CELLS = 400_000
+
+
+class _Slice(NamedTuple):
+    """Some terms, their postings with the offset of each term's, and what those add to the centroids."""
+
+    terms: Array
+    postings: Array
+    offsets: Array
+    changes: centroids.Changes
 
 
 class Inverter:
@@ -111,39 +123,44 @@ def _apply(
     """Documents enter (`sign` 1), leave (-1) or stay in (0) the postings, and move between classes."""
     width = labels.highest_number(transaction) + 1
     moments = np.zeros((3, width))
-    for touched, weights, term_counts in _by_term(counts, width):
+    for touched, records, offsets, changes in _by_term(numbers, counts, memberships, width):
         first, last = int(touched[0]), int(touched[-1])
         named = new_terms[max(first - first_new, 0) : max(last + 1 - first_new, 0)]
         rows = terms.read(transaction, touched, new=len(named))
-        frequencies = rows.frequencies + sign * weights.sizes
-        moments += centroids.move(rows, weights, term_counts, memberships, frequencies, width)
+        frequencies = rows.frequencies + sign * (offsets[1:] - offsets[:-1])
+        moments += centroids.move(rows, changes, frequencies)
         rows.frequencies = frequencies
         if sign:
-            records = postings.records(numbers[weights.columns], weights.values, term_counts)
-            (postings.append if sign > 0 else postings.remove)(transaction, rows, records, weights.offsets)
+            (postings.append if sign > 0 else postings.remove)(transaction, rows, records, offsets)
         terms.write(transaction, rows, named)
     labels.move_totals(transaction, memberships, counts.sums(), moments)
     transaction.state.postings += sign * len(counts.columns)
 
 
-def _by_term(counts: Rows, classes: int) -> Iterator[tuple[Array, Rows, Array]]:
-    """Documents inverted, a slice of terms at a time: their numbers, their weights by row, their counts."""
+def _by_term(numbers: Array, counts: Rows, memberships: Rows, width: int) -> Iterator[_Slice]:
+    """Documents inverted, a slice of terms at a time."""
     lengths = log_lengths(counts)
     order = stable_order(counts.columns)
     ordered = counts.columns[order]
     starts = run_starts(ordered)
     touched, offsets = ordered[starts], np.append(starts, len(order))
     rows = np.arange(len(counts), dtype=np.int32).repeat(counts.sizes)
-    start = 0
-    while start < len(touched):
-        by_postings = int(offsets.searchsorted(offsets[start] + _SLICE_CELLS))
-        stop = min(by_postings, start + max(_SLICE_CELLS // classes, 1), len(touched))
+
+    def inverted(bounds: tuple[int, int]) -> _Slice:
+        start, stop = bounds
         entries = order[offsets[start] : offsets[stop]]
         term_counts, term_rows = counts.values[entries], rows[entries]
-        weights = sublinear(term_counts) / lengths[term_rows]
-        yield (
+        own_offsets = offsets[start : stop + 1] - offsets[start]
+        weights = Rows(own_offsets, term_rows, sublinear(term_counts) / lengths[term_rows])
+        return _Slice(
             touched[start:stop],
-            Rows(offsets[start : stop + 1] - offsets[start], term_rows, weights),
-            term_counts,
+            postings.records(numbers[term_rows], weights.values, term_counts),
+            own_offsets,
+            centroids.changes(weights, term_counts, memberships, width),
         )
-        start = stop
+
+    cuts = [0]
+    while cuts[-1] < len(touched):
+        by_postings = int(offsets.searchsorted(offsets[cuts[-1]] + _SLICE_CELLS))
+        cuts.append(min(by_postings, cuts[-1] + max(_SLICE_CELLS // width, 1), len(touched)))
+    return one_ahead(inverted, list(pairwise(cuts)))

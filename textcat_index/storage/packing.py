@@ -9,6 +9,8 @@ from textcat_index.errors import IndexFileError
 from textcat_index.rows import Array, Rows, offsets_of
 from textcat_index.threads import in_threads
 
+Blob = bytes | bytearray
+
 _ROWS_AT_ONCE = 1000
 
 
@@ -16,22 +18,23 @@ def damaged() -> IndexFileError:
     return IndexFileError("A packed row of the index is damaged. Run optimize to rebuild it.")
 
 
-def joined(blobs: Sequence[bytes], record: np.dtype) -> Array:
+def joined(blobs: Sequence[Blob], record: np.dtype) -> Array:
     try:
         return np.frombuffer(b"".join(blobs), record)
     except (TypeError, ValueError):
         raise damaged() from None
 
 
-def unpack(blobs: Sequence[bytes], record: np.dtype) -> tuple[Array, Array]:
+def unpack(blobs: Sequence[Blob], record: np.dtype) -> tuple[Array, Array]:
     """The records of all the blobs, and the offset at which each blob's begin."""
     return joined(blobs, record), offsets_of(
         np.fromiter(map(len, blobs), np.int64, len(blobs))
     ) // record.itemsize
 
 
-def pack(records: Array, offsets: Array) -> list[bytes]:
-    data = records.tobytes()
+def pack(records: Array, offsets: Array) -> list[Blob]:
+    # sqlite3 binds a bytearray directly, where it would search for an adapter for each bytes object.
+    data = bytearray(np.ascontiguousarray(records).view(np.uint8).data)
     return [data[start:stop] for start, stop in pairwise((offsets * records.itemsize).tolist())]
 
 
@@ -42,7 +45,7 @@ def records_of(record: np.dtype, *fields: Array) -> Array:
     return records
 
 
-def pack_counts(counts: Rows) -> list[bytes]:
+def pack_counts(counts: Rows) -> list[Blob]:
     """Each row as the gaps between its sorted terms, doubled; a count above 1 follows, doubled plus 1."""
     if len(counts) > _ROWS_AT_ONCE:
         parts = (counts.slice(start, start + _ROWS_AT_ONCE) for start in range(0, len(counts), _ROWS_AT_ONCE))
@@ -60,7 +63,7 @@ def pack_counts(counts: Rows) -> list[bytes]:
     return _pack_integers(values, counts.offsets + repeated.searchsorted(counts.offsets))
 
 
-def unpack_counts(blobs: Sequence[bytes]) -> Rows:
+def unpack_counts(blobs: Sequence[Blob]) -> Rows:
     values, value_offsets = _unpack_integers(blobs)
     is_count = (values & 1).astype(bool)
     counted = is_count.nonzero()[0]
@@ -72,7 +75,7 @@ def unpack_counts(blobs: Sequence[bytes]) -> Rows:
     return Rows(offsets, columns.astype(np.int32), counts)
 
 
-def _pack_integers(values: Array, offsets: Array) -> list[bytes]:
+def _pack_integers(values: Array, offsets: Array) -> list[Blob]:
     """Seven bits to a byte, the highest first; a set top bit means that more follow."""
     longer = (values > 127).nonzero()[0]
     sizes = np.ones(len(values), np.uint8)
@@ -89,7 +92,7 @@ def _pack_integers(values: Array, offsets: Array) -> list[bytes]:
     return pack(data[1:], ends[offsets])
 
 
-def _unpack_integers(blobs: Sequence[bytes]) -> tuple[Array, Array]:
+def _unpack_integers(blobs: Sequence[Blob]) -> tuple[Array, Array]:
     data, byte_offsets = unpack(blobs, np.dtype(np.uint8))
     ends = (data < 128).nonzero()[0]
     values, sizes = data[ends].astype(np.uint32), np.diff(ends, prepend=-1)

@@ -5,12 +5,13 @@ The documents of a block differ only in their low 16 bits, and it stores no more
 """
 
 from collections.abc import Sequence
+from itertools import compress
 
 import numpy as np
 
 from textcat_index.rows import Array, Rows, offsets_of, run_starts
 from textcat_index.storage import terms
-from textcat_index.storage.packing import pack, records_of, unpack
+from textcat_index.storage.packing import Blob, pack, records_of, unpack
 from textcat_index.storage.snapshot import Snapshot, Transaction, as_json
 
 RECENT = np.dtype([("document", "<i4"), ("weight", "<f4"), ("count", "u1")])
@@ -30,7 +31,7 @@ def records(documents: Array, weights: Array, counts: Array) -> Array:
     return records_of(RECENT, documents, weights, np.minimum(counts, HIGH_COUNT))
 
 
-def read_packed(snapshot: Snapshot, numbers: Array) -> list[bytes]:
+def read_packed(snapshot: Snapshot, numbers: Array) -> list[Blob]:
     """Each term's list as `RECENT` records, which is how the short ones, most of them, are stored."""
     sql = "SELECT df, recent_postings FROM json_each(?) CROSS JOIN terms ON number = value"
     frequencies, recent = snapshot.columns(sql, as_json(numbers))
@@ -47,7 +48,7 @@ def read(snapshot: Snapshot, numbers: Array, field: str = "weight") -> Rows:
     return Rows(offsets, lists["document"].copy(), lists[field].copy())
 
 
-def _read_blocks(snapshot: Snapshot, numbers: Array) -> list[bytes]:
+def _read_blocks(snapshot: Snapshot, numbers: Array) -> list[Blob]:
     sql = """SELECT term.key, postings.key, block FROM json_each(?) AS term
         CROSS JOIN postings ON postings.key >= value << 32 AND postings.key < (value + 1) << 32"""
     positions, keys, blocks = snapshot.columns(sql, as_json(numbers))
@@ -65,8 +66,8 @@ def _documents_of(older: Array, keys: Sequence[int], offsets: Array) -> Array:
 def append(transaction: Transaction, rows: terms.TermRows, added: Array, offsets: Array) -> None:
     """Add postings of documents newer than any in these terms' lists."""
     recent = pack(added, offsets)
-    if any(rows.recent_postings):
-        recent = list(map(bytes.__add__, rows.recent_postings, recent))
+    for position in compress(range(len(recent)), rows.recent_postings):
+        recent[position] = bytearray(rows.recent_postings[position]) + recent[position]
     rows.recent_postings = recent
     sizes = np.fromiter(map(len, recent), np.int64, len(recent))
     if full := (sizes > _MOST_RECENT * RECENT.itemsize).nonzero()[0].tolist():
@@ -87,7 +88,7 @@ def _spill(transaction: Transaction, numbers: Array, spilled: Array, offsets: Ar
     blocks, size = {}, _FULL_BLOCK * IN_BLOCK.itemsize
     for first_key, piece in zip(keys[starts].tolist(), pieces, strict=True):
         key, block = open_blocks.get(first_key >> 16, (first_key, b""))
-        block += piece
+        block = bytearray(block) + piece
         blocks[key] = block[:size]
         for start in range(size, len(block), size):
             blocks[key >> 16 << 16 | int.from_bytes(block[start : start + 2], "little")] = block[

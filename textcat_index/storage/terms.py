@@ -8,6 +8,7 @@ import numpy as np
 
 from textcat_index.errors import IndexFileError
 from textcat_index.rows import Array
+from textcat_index.storage.packing import Blob
 from textcat_index.storage.snapshot import Snapshot, Transaction, as_json
 
 Packed = Literal["recent_postings", "centroids"]
@@ -17,8 +18,8 @@ Packed = Literal["recent_postings", "centroids"]
 class TermRows:
     numbers: Array
     frequencies: Array
-    recent_postings: list[bytes]
-    centroids: list[bytes]
+    recent_postings: list[Blob]
+    centroids: list[Blob]
 
 
 def look_up(snapshot: Snapshot, terms: Sequence[str]) -> tuple[Array, Array]:
