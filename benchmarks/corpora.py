@@ -4,6 +4,7 @@ import gzip
 import json
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 from textcat_index.document import Document
@@ -12,7 +13,7 @@ RAW_TEXT = ("20ng", "r8", "r52", "ohsumed", "trec6", "banking77", "clinc150")
 OUT_OF_SCOPE = "oos"
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Split:
     """Parallel lists. `languages` holds "" where a corpus does not say."""
 
@@ -24,7 +25,7 @@ class Split:
     def __len__(self) -> int:
         return len(self.ids)
 
-    @property
+    @cached_property
     def labels(self) -> list[str]:
         """Each document's first label."""
         return [labels[0] for labels in self.label_sets]

@@ -46,6 +46,20 @@ TABLES = [
         recent_postings BLOB NOT NULL,
         centroids BLOB NOT NULL
     )""",
+    """CREATE TABLE revised_terms (
+        revision INTEGER PRIMARY KEY,
+        number INTEGER NOT NULL,
+        df INTEGER NOT NULL,
+        recent_postings BLOB NOT NULL,
+        centroids BLOB NOT NULL
+    )""",
+    "CREATE INDEX revised_terms_by_number ON revised_terms (number)",
+    """CREATE VIEW current_terms AS
+    SELECT terms.number, term, coalesce(revised.df, terms.df) AS df,
+        coalesce(revised.recent_postings, terms.recent_postings) AS recent_postings,
+        coalesce(revised.centroids, terms.centroids) AS centroids
+    FROM terms LEFT JOIN revised_terms AS revised
+        ON revised.revision = (SELECT max(revision) FROM revised_terms WHERE number = terms.number)""",
     "CREATE TABLE postings (key INTEGER PRIMARY KEY, block BLOB NOT NULL)",
 ]
 
@@ -66,11 +80,11 @@ VIEWS = [
     LEFT JOIN document_labels ON document = documents.number
     LEFT JOIN labels ON labels.number = document_labels.label""",
     "CREATE VIEW v_labels AS SELECT label, documents, tokens FROM labels",
-    "CREATE VIEW v_terms AS SELECT term, df FROM terms",
+    "CREATE VIEW v_terms AS SELECT term, df FROM current_terms",
     # json_each over "[0,0,...]" supplies one row for each cell.
     f"""CREATE VIEW v_centroids AS
     SELECT label, term, ({_cell_field(2, 8)}) / 4294967296.0 AS weight, {_cell_field(10, 8)} AS count
-    FROM terms
+    FROM current_terms AS terms
     CROSS JOIN json_each(
         '[' || rtrim(replace(hex(zeroblob(length(terms.centroids) / 18)), '00', '0,'), ',') || ']'
     ) AS cell

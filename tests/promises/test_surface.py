@@ -109,7 +109,7 @@ def json_keys():
 def view_columns():
     with closing(sqlite3.connect("a.db")) as connection:
         sql = """SELECT 'view ' || view.name || '.' || field.name
-            FROM sqlite_master AS view, pragma_table_info(view.name) AS field WHERE view.type = 'view'"""
+            FROM sqlite_master AS view, pragma_table_info(view.name) AS field WHERE view.name GLOB 'v_*'"""
         yield from (row[0] for row in connection.execute(sql))
 
 

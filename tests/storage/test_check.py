@@ -43,6 +43,10 @@ DERIVED = {
     "short features": cut_short("features", "weights"),
     "short step": "INSERT INTO steps VALUES (9000, 1, x'01', x'01')",
     "short alphas": cut_short("alphas", "alphas"),
+    "stray revision": first_row(
+        "INSERT INTO revised_terms SELECT 9000000, number, df + 1, recent_postings, centroids FROM terms",
+        "terms",
+    ),
     "swapped df": swap("terms", "df"),
     "respelled term": first_row("UPDATE terms SET term = 'zzz'", "terms"),
     "lost term": first_row("DELETE FROM terms", "terms"),

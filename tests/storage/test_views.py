@@ -14,6 +14,8 @@ def edited(request, tmp_path_factory):
     for _ in range(50):
         edits.step()
     assert len(edits.held) > 10
+    while not sql(edits.index.path, "SELECT 1 FROM revised_terms GROUP BY number HAVING count(*) > 1"):
+        edits.step()
     with edits.index:
         yield edits
 

@@ -40,9 +40,9 @@ def _fill(index):
     index.add_many(Document(f"{one.text} thanks", one.label, one.id) for one in read_documents(TICKETS))
     index.add("Are you hiring warehouse staff?", "jobs", fit=False)
     index.add("Müller möchte 退款 👍", ["billing", "returns"] if index.multi_label else "billing", fit=False)
-    index.add({"parcel": 300, "x-17": 1}, "shipping", id="007", fit=False)
     index.relabel("t-002", [] if index.multi_label else "account", fit=False)
     index.remove("t-003", fit=False)
+    index.add({"parcel": 300, "x-17": 1}, "shipping", id="007", fit=False)
 
 
 if __name__ == "__main__":

@@ -4,6 +4,8 @@ SMALL = {
     "storage.postings._MOST_RECENT": 2,
     "storage.postings._OPEN_BLOCK": 4,
     "storage.postings._FULL_BLOCK": 6,
+    "storage.terms._MOST_REVISED_BYTES": 8000,
+    "storage.inversion._SMALL_EDIT": 15,
     "storage.inversion._RUN_POSTINGS": 25,
     "storage.inversion._RUN_TERMS": 14,
     "storage.inversion._SLICE_CELLS": 20,

@@ -1,7 +1,6 @@
 """A bounded memory of what has been read for each term."""
 
 from collections.abc import Callable, Sequence
-from itertools import filterfalse
 from typing import Any
 
 _MOST_BYTES = 128_000_000
@@ -25,8 +24,10 @@ class Remembered:
             # Replaced, not cleared: other threads may be reading it.
             self._held, self._bytes = {}, 0
         held = self._held
-        if missing := list(filterfalse(held.__contains__, wanted)):
-            found, size = read(missing)
-            held.update(zip(missing, found, strict=True))
-            self._bytes += size + _BYTES_A_KEY * len(missing)
-        return list(map(held.__getitem__, wanted))
+        values = list(map(held.get, wanted))
+        if places := [place for place, value in enumerate(values) if value is None]:
+            found, size = read([wanted[place] for place in places])
+            for place, value in zip(places, found, strict=True):
+                values[place] = held[wanted[place]] = value
+            self._bytes += size + _BYTES_A_KEY * len(places)
+        return values

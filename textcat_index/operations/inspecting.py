@@ -58,7 +58,7 @@ def term_counts(snapshot: Snapshot, number: int) -> dict[str, int]:
 def postings_of(snapshot: Snapshot, analyzer: Analyzer, word: str) -> Iterator[Posting]:
     """The postings of the word's terms; failing those, of the word itself, which may be a term as it is."""
     for names in (list(dict.fromkeys(analyzer.tokens(word))), [word]):
-        numbers = terms.look_up(snapshot, names)[0]
+        numbers = terms.numbers_of(snapshot, names)
         if numbers.any():
             break
     for position in numbers.nonzero()[0]:

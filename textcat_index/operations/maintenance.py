@@ -32,7 +32,7 @@ def _texts_unlike_their_terms(snapshot: Snapshot, analyzer: Analyzer, progress: 
         done += len(page)
         analysed = analyzer.analyse([document.text for document in page])
         expected = analysed.counts.with_columns(
-            terms.look_up(snapshot, analysed.terms)[0][analysed.counts.columns]
+            terms.numbers_of(snapshot, analysed.terms)[analysed.counts.columns]
         )
         held = pack_counts(documents.term_counts(snapshot, documents.numbers_of(page)))
         for document, ours, theirs in zip(page, pack_counts(expected), held, strict=True):

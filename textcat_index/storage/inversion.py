@@ -17,6 +17,8 @@ _RUN_POSTINGS = 8_000_000
 _RUN_TERMS = 600_000
 # A run is written in slices of terms, small enough for their arrays to stay in the processor's cache.
 _SLICE_CELLS = 400_000
+# An edit of more postings than this rewrites its terms' rows where they lie.
+_SMALL_EDIT = 1000
 
 
 class _Slice(NamedTuple):
@@ -52,7 +54,7 @@ class Inverter:
             self._first_new = terms.highest_number(transaction) + 1
         unseen = [term for term in vocabulary if term not in known] if known else vocabulary
         if transaction.state.terms:
-            numbers = terms.look_up(transaction, unseen)[0]
+            numbers = terms.numbers_of(transaction, unseen)
         else:
             numbers = np.zeros(len(unseen), np.int64)
         new = (numbers == 0).nonzero()[0]
@@ -132,7 +134,7 @@ def _apply(
         rows.frequencies = frequencies
         if sign:
             (postings.append if sign > 0 else postings.remove)(transaction, rows, records, offsets)
-        terms.write(transaction, rows, named)
+        terms.write(transaction, rows, named, in_bulk=len(counts.columns) > _SMALL_EDIT)
     labels.move_totals(transaction, memberships, counts.sums(), moments)
     transaction.state.postings += sign * len(counts.columns)
 

@@ -33,8 +33,7 @@ def records(documents: Array, weights: Array, counts: Array) -> Array:
 
 def read_packed(snapshot: Snapshot, numbers: Array) -> list[Blob]:
     """Each term's list as `RECENT` records, which is how the short ones, most of them, are stored."""
-    sql = "SELECT df, recent_postings FROM json_each(?) CROSS JOIN terms ON number = value"
-    frequencies, recent = snapshot.columns(sql, as_json(numbers))
+    frequencies, recent = terms.columns(snapshot, numbers, "df", "recent_postings")
     lists = list(recent)
     if longer := [place for place, df in enumerate(frequencies) if len(lists[place]) < df * RECENT.itemsize]:
         for place, older in zip(longer, _read_blocks(snapshot, numbers[longer]), strict=True):
@@ -130,7 +129,7 @@ def _remove_from_blocks(transaction: Transaction, term: int, documents: Array) -
 
 def count(snapshot: Snapshot) -> int:
     sql = """SELECT (SELECT coalesce(sum(length(block)), 0) FROM postings) / ?
-        + (SELECT coalesce(sum(length(recent_postings)), 0) FROM terms) / ?"""
+        + (SELECT coalesce(sum(length(recent_postings)), 0) FROM current_terms) / ?"""
     return snapshot.one(sql, IN_BLOCK.itemsize, RECENT.itemsize)[0]
 
 
