@@ -77,7 +77,7 @@ def test_a_wrong_encoding_names_the_line(file):
         pairs(path, encoding="utf-8")
 
 
-@pytest.mark.parametrize("encoding", ["klingon", "rot13", "hex", ""])
+@pytest.mark.parametrize("encoding", ["klingon", "rot13", "hex", "idna", "", 5])
 def test_an_unknown_encoding_is_wrong_usage(file, encoding):
     with pytest.raises(UsageError, match="--encoding"):
         pairs(file("t.csv", CLEAN), encoding=encoding)

@@ -49,13 +49,40 @@ def test_html_alternatives_and_attachments(file):
 
 
 @pytest.mark.parametrize(
-    "kind", [b"text/plain", b"text/plain; charset=nonsense", b"multipart/mixed; boundary=x"]
+    "kind",
+    [b"text/plain", b"multipart/mixed; boundary=x"]
+    + [b"text/plain; charset=" + name for name in (b"nonsense", b"us-ascii", b"idna", b'""')],
 )
 @pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
 def test_careless_mail(file, kind, encoding):
     word = "café".encode(encoding)
     data = b"Subject: " + word + b"\r\nContent-Type: " + kind + b"\r\n\r\n" + word
     assert pairs(file("m.eml", data), label="x") == [("café\n\ncafé", "x")]
+
+
+def test_a_wrong_byte_spoils_only_itself(file):
+    data = b"Subject: x\nContent-Type: text/plain; charset=utf-8\n\ncaf\xc3\xa9 \xff"
+    assert body_of(data, file) == "café \ufffd"
+
+
+@pytest.mark.parametrize("encoding", ["shift_jis", "iso2022_jp"])
+def test_a_mail_that_declares_nothing_is_read_in_the_named_encoding(file, encoding):
+    path = file("m.eml", "Subject: 荷物\n\nparcel 荷物、どこ", encoding)
+    assert pairs(path, label="x", encoding=encoding) == [("荷物\n\nparcel 荷物、どこ", "x")]
+    assert "\n\nparcel " in pairs(path, label="x")[0][0]
+
+
+@pytest.mark.parametrize(
+    ("written", "subject"),
+    [
+        ("=?koi8-r?b?096j1A==?= due", "счёт due"),
+        ("=?utf-8?q?caf=C3?=\n =?utf-8?q?=A9?=", "café"),
+        ("=?nonsense?q?caf=C3=A9?=", "café"),
+        ('Zoë "=?iso-8859-1?q?caf=E9?="', 'Zoë "café"'),
+    ],
+)
+def test_encoded_words_in_a_header(file, written, subject):
+    assert pairs(file("m.eml", f"Subject: {written}\n\n"), label="x") == [(subject, "x")]
 
 
 def test_one_mail_on_standard_input_is_one_query(stdin):

@@ -13,7 +13,7 @@ from textcat_index.readers.mail import mbox_messages, one_message, with_distinct
 from textcat_index.readers.options import Options
 from textcat_index.readers.plain import page_text, whole_text
 from textcat_index.readers.records import BadRecord, Ignored, Item, Reading, Record, shown
-from textcat_index.readers.stream import Stream, is_binary, printable_path
+from textcat_index.readers.stream import Stream, printable_path
 
 _NOT_A_TEXT = "other file"
 _MAILDIR = {"cur", "new", "tmp"}
@@ -141,7 +141,7 @@ class Folder:
                     yield from mbox_messages(stream, options)
                 elif format == "eml":
                     yield one_message(stream, options)
-                elif _is_not_text(stream):
+                elif stream.looks_binary:
                     yield Ignored(stream.name, _NOT_A_TEXT)
                 else:
                     self._guessed_encodings += filter(None, [stream.encoding_notice()])
@@ -164,13 +164,3 @@ def _format_of(stream: Stream) -> str:
         rb"(?i)\s*<(?:!doctype html|html)", stream.start
     )
     return "html" if is_page else "text"
-
-
-def _is_not_text(stream: Stream) -> bool:
-    try:
-        return is_binary(stream.sample)
-    except InputError:
-        # A text in an unknown encoding is the user's to name. It has no control codes; an image has many.
-        if is_binary(stream.start.decode("latin-1")):
-            return True
-        raise

@@ -3,23 +3,25 @@
 import re
 from collections.abc import Iterator
 from email import message_from_bytes
-from email.errors import HeaderParseError
-from email.header import decode_header
+from email.headerregistry import HeaderRegistry
 from email.message import Message
 
 from textcat_index.errors import LimitError
 from textcat_index.limits import MAX_NAME_CHARACTERS
 from textcat_index.notices import notices, plural
+from textcat_index.readers.decoding import is_encoding, text_of
 from textcat_index.readers.limits import MAX_MAIL_DEPTH, MAX_RECORD_BYTES, PAST_RECORD_LIMIT
 from textcat_index.readers.markup import html_text
 from textcat_index.readers.options import Options
 from textcat_index.readers.records import BadRecord, Item, Reading, Record
-from textcat_index.readers.stream import Stream, encoding_of
+from textcat_index.readers.stream import Stream
 
 # The sender, then a date. Some programs leave "From the start" in a body unquoted, and it parts nothing.
 _SEPARATOR = re.compile(rb"From (?:\S+[ \t]*\r?\n|.{0,300}\d\d:\d\d)")
 _QUOTED_FROM = re.compile(rb">+From ")
 _LONGEST_HEADER = 10_000
+# Every header is read as plain words: the parsers of addresses and ids rewrite or refuse malformed ones.
+_parsed_header = HeaderRegistry(use_default_map=False)
 
 
 def read_message(stream: Stream, options: Options) -> Reading:
@@ -77,6 +79,7 @@ def _record(origin: str, data: bytes, options: Options) -> Record | BadRecord:
     try:
         message = message_from_bytes(data.removeprefix(b"\xef\xbb\xbf"))
         headers = [_header(message, name, options) for name in ("subject", "from", "list-id")]
+        id = _header(message, "message-id", options)
         body = "\n".join(_bodies(message, options, 0))
     except RecursionError:
         return BadRecord(
@@ -85,24 +88,14 @@ def _record(origin: str, data: bytes, options: Options) -> Record | BadRecord:
     except (ValueError, LookupError, TypeError) as error:
         return BadRecord(origin, f"The mail's structure is damaged ({error}).")
     text = "\n".join(filter(None, headers)) + "\n\n" + body.replace("\r\n", "\n")
-    id = _header(message, "message-id", options)
     usable = id.strip("<> ") and id.isprintable() and len(id) <= MAX_NAME_CHARACTERS
     return Record(origin, text.strip(), None, id if usable else None)
 
 
 def _header(message: Message, name: str, options: Options) -> str:
     raw = next((value for key, value in message.raw_items() if key.lower() == name), "")[:_LONGEST_HEADER]
-    # Latin-1 carries any raw bytes through the decoder unchanged.
-    value = " ".join(raw.split()).encode("ascii", "surrogateescape").decode("latin-1")
-    try:
-        pieces = decode_header(value)
-    except HeaderParseError:
-        pieces = [(value, None)]
-    text = "".join(
-        _decoded(piece.encode("latin-1") if isinstance(piece, str) else piece, charset, options)
-        for piece, charset in pieces
-    )
-    return " ".join(text.split())
+    text = text_of(" ".join(raw.split()).encode("ascii", "surrogateescape"), options.encoding)
+    return " ".join(_parsed_header(name, text).split())
 
 
 def _bodies(part: Message, options: Options, depth: int) -> Iterator[str]:
@@ -121,20 +114,11 @@ def _bodies(part: Message, options: Options, depth: int) -> Iterator[str]:
         kind = part.get_content_type()
         # A multipart whose boundary never comes is all body.
         if kind in ("text/plain", "text/html") or kind.startswith("multipart/"):
-            text = _decoded(payload, part.get_content_charset(), options)
+            text = text_of(payload, _declared_charset(part) or options.encoding)
             yield html_text(text) if kind == "text/html" else text
 
 
-def _decoded(data: bytes, declared: str | None, options: Options) -> str:
-    if data.isascii() and declared in (None, "us-ascii"):
-        return data.decode()
-    charset = declared if _is_charset(declared) else options.encoding
-    # A filter has to answer for every mail, so a few wrong bytes are not an error.
-    return data.decode(charset or encoding_of(data) or "ascii", "replace")
-
-
-def _is_charset(name: str | None) -> bool:
-    try:
-        return name not in (None, "us-ascii") and b"\xff".decode(str(name), "replace") is not None
-    except (LookupError, ValueError):
-        return False
+def _declared_charset(part: Message) -> str | None:
+    """Mail programs write us-ascii whatever the body holds, so that declares nothing."""
+    name = part.get_content_charset("us-ascii")
+    return name if name != "us-ascii" and is_encoding(name) else None

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from textcat_index.errors import UsageError
+from textcat_index.readers.decoding import is_encoding
 
 # A column's name, or its number from 1.
 Column = str | int
@@ -57,11 +58,8 @@ def checked_delimiter(delimiter: str | None) -> str | None:
 
 
 def checked_encoding(encoding: str | None) -> str | None:
-    if encoding is not None:
-        try:
-            "a".encode(encoding)
-        except (LookupError, ValueError, TypeError):
-            raise UsageError(
-                f"--encoding {encoding!r} is not a known encoding. Examples: utf-8, cp1251, shift_jis."
-            ) from None
+    if encoding is not None and not is_encoding(encoding):
+        raise UsageError(
+            f"--encoding {encoding!r} is not a known encoding. Examples: utf-8, cp1251, shift_jis."
+        )
     return encoding

@@ -14,6 +14,7 @@ from typing import IO, Any, TypeVar
 
 from textcat_index.errors import InputError, LimitError
 from textcat_index.notices import notices
+from textcat_index.readers.decoding import UNRECOGNISED, encoding_of, text_of
 from textcat_index.readers.limits import MAX_DETECTED_BYTES, MAX_RECORD_BYTES, PAST_RECORD_LIMIT
 from textcat_index.readers.records import shown
 
@@ -21,17 +22,6 @@ T = TypeVar("T")
 SAMPLE_BYTES = 1 << 18
 _BLOCK_BYTES = 1 << 16
 _CONTROL = re.compile("[\0-\x08\x0e-\x1a\x1c-\x1f]")
-
-
-def encoding_of(data: bytes) -> str | None:
-    """UTF-8, UTF-16 or Windows-1252, whichever reads all of `data`."""
-    from charset_normalizer import from_bytes
-
-    # With no chunk to judge by, how odd a text looks cannot outvote valid UTF-8.
-    match = from_bytes(
-        data, steps=1, chunk_size=0, cp_isolation=["utf_8", "utf_16", "cp1252"], preemptive_behaviour=False
-    ).best()
-    return match.encoding if match else None
 
 
 def is_binary(text: str) -> bool:
@@ -77,7 +67,7 @@ class Stream(io.RawIOBase):
         return self._file.tell() * self.consumed // max(1, self.consumed, len(self._head))
 
     @cached_property
-    def encoding(self) -> str:
+    def _likeliest_encoding(self) -> str:
         if self._encoding:
             return self._encoding
         if not self._whole:
@@ -86,21 +76,26 @@ class Stream(io.RawIOBase):
         if len(self._head) > MAX_DETECTED_BYTES:
             return "utf_8"
         self._whole = True
-        found = encoding_of(self._head)
-        if found is None:
+        return encoding_of(self._head)
+
+    @property
+    def encoding(self) -> str:
+        if not self._encoding and self._likeliest_encoding == UNRECOGNISED:
             raise InputError(
                 f"{self.name} is not text in UTF-8, UTF-16 or Windows-1252. "
                 "If it is text, name its encoding with --encoding."
             )
-        return found
+        return self._likeliest_encoding
+
+    @property
+    def looks_binary(self) -> bool:
+        """A text has no control codes, even in an encoding that is not recognised; an image has many."""
+        return is_binary(text_of(self.start, self._likeliest_encoding))
 
     @cached_property
     def sample(self) -> str:
         """The start of the text. It may end in the middle of a line."""
-        try:
-            return self.start.decode(self.encoding, "replace").lstrip("\ufeff")
-        except UnicodeError:
-            raise self._undecodable(self.name) from None
+        return text_of(self.start, self.encoding).lstrip("\ufeff")
 
     @property
     def sample_is_whole(self) -> bool:
@@ -113,7 +108,7 @@ class Stream(io.RawIOBase):
         found = re.search(rb"[\x80-\xff]", self._head)
         at = found.start() if found else 0
         start = max(self._head.rfind(b"\n", 0, at) + 1, at - 40)
-        line = self._head[start : start + 80].splitlines()[0].decode("cp1252")
+        line = text_of(self._head[start : start + 80].splitlines()[0], self.encoding)
         number = self._head.count(b"\n", 0, at) + 1
         return (
             f"{self.name} is not UTF-8 and was read as Windows-1252; line {number} has {shown(line, 80)}. "

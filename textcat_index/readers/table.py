@@ -9,6 +9,7 @@ from textcat_index.notices import notices, plural
 from textcat_index.readers import names as known
 from textcat_index.readers.cells import is_list, labels_in_cell, text_in_cell, unescape_cell
 from textcat_index.readers.columns import Columns, ticked
+from textcat_index.readers.decoding import text_of
 from textcat_index.readers.header import (
     TITLE_ROWS,
     check_is_header,
@@ -96,7 +97,7 @@ def cell_of(value: object) -> str:
     if isinstance(value, float) and value.is_integer() and abs(value) < 1e18:
         return str(int(value))
     if isinstance(value, bytes):
-        return value.decode(errors="replace")
+        return text_of(value, "utf_8")
     return "" if value is None else str(value)
 
 
