@@ -8,11 +8,12 @@ from typer import Argument, Option
 from textcat_index import Document
 from textcat_index.cli.csv_output import print_csv, wants_csv
 from textcat_index.cli.destination import printing_to
-from textcat_index.cli.escaping import as_text, excerpt, printable_lines
+from textcat_index.cli.escaping import printable_lines
 from textcat_index.cli.opening import reading
 from textcat_index.cli.options import Database, DocumentId, Json, OutputFile, Raw, Weighting
 from textcat_index.cli.output import Column, labels_text, print_fields, print_json, print_records
 from textcat_index.cli.progress import ProgressBar
+from textcat_index.evaluation.excerpts import as_text, excerpt
 
 
 def search(

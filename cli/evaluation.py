@@ -2,17 +2,18 @@
 
 import shlex
 from collections.abc import Sequence
+from contextlib import ExitStack
 from typing import Annotated
 
 from typer import Option
 
-from textcat_index.cli.escaping import excerpt
 from textcat_index.cli.opening import reading
 from textcat_index.cli.options import Database, Json, MethodOptions, SourceOptions, decoded
 from textcat_index.cli.output import Column, on_terminal, print_json, print_line, print_table
 from textcat_index.cli.progress import ProgressBar
 from textcat_index.errors import UsageError
 from textcat_index.evaluation.display import comparison_rows, options_text, percent, weakest_first
+from textcat_index.evaluation.excerpts import excerpt
 from textcat_index.evaluation.results import Evaluation, Suspect
 from textcat_index.notices import notices, plural
 
@@ -57,13 +58,11 @@ def evaluate(
     """
     if test is None and (label or source_options.keywords()):
         raise UsageError(f"Without --test there is no source for {source_options.flags() or '--label'}.")
-    with ProgressBar() as progress, reading(database, progress=progress) as index:
+    with ProgressBar() as progress, reading(database, progress=progress) as index, ExitStack() as stack:
         documents = None
         if test is not None:
-            from textcat_index.readers import read_documents
-
-            documents = read_documents(
-                test, label=label, multi_label=index.multi_label, **source_options.keywords()
+            documents = stack.enter_context(
+                source_options.documents(test, label=label, multi_label=index.multi_label)
             )
         evaluations = index.evaluate(
             documents,

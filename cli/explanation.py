@@ -8,9 +8,10 @@ from rich.text import Text
 
 from textcat_index import Evidence, Index
 from textcat_index.cli.answers import Answer, percent, verdict
-from textcat_index.cli.escaping import excerpt, printable
+from textcat_index.cli.escaping import printable
 from textcat_index.cli.output import Column, console, labels_text, print_table
 from textcat_index.errors import UnknownIdError
+from textcat_index.evaluation.excerpts import excerpt
 
 _WORDS_SHOWN = 10
 _BAR_WIDTH = 20

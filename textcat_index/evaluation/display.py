@@ -1,23 +1,10 @@
 """Wording that the terminal and the report share."""
 
 from collections.abc import Iterator, Sequence
-from itertools import combinations, islice
+from itertools import combinations
 
-from textcat_index.document import Content
 from textcat_index.evaluation.results import ClassFigures, Evaluation, TTest
 from textcat_index.evaluation.significance import verdict
-
-EXCERPT_CHARACTERS = 240
-
-
-def excerpt(content: Content, characters: int = EXCERPT_CHARACTERS) -> str:
-    """The start of a document, on one line."""
-    if isinstance(content, str):
-        words = content.split(maxsplit=characters)[:characters]
-    else:
-        words = [f"{term}:{count}" for term, count in islice(content.items(), characters)]
-    line = " ".join(words)
-    return line if len(line) <= characters else line[: characters - 1] + "…"
 
 
 def percent(share: float | None) -> str:

@@ -12,7 +12,7 @@ from textcat_index.document import Document
 from textcat_index.errors import UsageError
 from textcat_index.evaluation import metrics
 from textcat_index.evaluation.answers import Answers
-from textcat_index.evaluation.display import excerpt
+from textcat_index.evaluation.excerpts import excerpt
 from textcat_index.evaluation.learner import Learner
 from textcat_index.evaluation.protocols import Plan, plan
 from textcat_index.evaluation.results import Evaluation, Mistake
