@@ -5,6 +5,7 @@ import pytest
 from support.sources import TICKETS, pairs
 
 from textcat_index.errors import InputError, TextcatError, UsageError
+from textcat_index.readers import read_documents, read_queries
 
 
 def database(path, script=""):
@@ -44,3 +45,10 @@ def test_a_query_changes_and_creates_nothing(tmp_path, query):
 def test_a_query_is_only_for_a_database(file):
     with pytest.raises(UsageError, match="--query is for an SQLite file"):
         pairs(file("t.csv", "text,label\n"), query="select 1")
+
+
+@pytest.mark.parametrize("read", [read_documents, read_queries])
+@pytest.mark.parametrize("option", ["table", "query"])
+def test_a_table_or_query_that_is_no_string_is_wrong_usage(file, read, option):
+    with pytest.raises(UsageError, match=f"--{option} takes a string, not 5"):
+        read(file("t.db", b"SQLite format 3\0"), **{option: 5})
