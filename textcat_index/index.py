@@ -65,7 +65,9 @@ class Index:
         progress: Progress | None = None,
     ) -> None:
         requested = opening.requested_settings(language, stemmer, stop_words, multi_label)
-        self._progress = progress or no_progress
+        if progress is not None and not callable(progress):
+            raise UsageError(f"progress must be a function of (stage, done, total), not {progress!r}.")
+        self._progress = no_progress if progress is None else progress
         self._database = Database(
             opening.checked_path(path), readonly=readonly, timeout=opening.checked_timeout(timeout)
         )

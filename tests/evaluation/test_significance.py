@@ -43,7 +43,13 @@ def test_a_sign_test_of_ties_alone_is_zero():
 
 @pytest.mark.parametrize(
     ("first", "second", "cause"),
-    [([1], [2], "two splits"), ([1, 2], [1], "pairs"), ([1, float("nan")], [1, 2], "finite")],
+    [
+        ([1], [2], "two splits"),
+        ([1, 2], [1], "pairs"),
+        ([1, float("nan")], [1, 2], "finite"),
+        (0.9, 0.8, "list of numbers"),
+        (["0.9", "0.8"], [1, 2], "numbers, not '0.9'"),
+    ],
 )
 def test_results_that_cannot_be_tested_are_refused(first, second, cause):
     with pytest.raises(UsageError, match=cause):

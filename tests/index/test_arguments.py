@@ -41,6 +41,13 @@ def test_multi_label_is_not_taken_from_a_string():
         Index(":memory:", multi_label="false")
 
 
+@pytest.mark.parametrize("progress", [5, True, False, "bar"])
+def test_progress_must_be_a_function(tmp_path, progress):
+    with pytest.raises(UsageError, match="progress must be a function"):
+        Index(tmp_path / "a.db", progress=progress)
+    assert not list(tmp_path.iterdir())
+
+
 def test_abandon_spares_a_file_with_a_table_of_the_users(tmp_path):
     index = Index(tmp_path / "a.db")
     sql(index.path, "CREATE TABLE mine (note)")

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable
+from numbers import Real
 
 import numpy as np
 
@@ -55,9 +56,17 @@ def verdict(test: TTest) -> str:
 
 
 def _differences(first: Iterable[float], second: Iterable[float]) -> Array:
-    first, second = list(first), list(second)
+    first, second = _checked_results(first), _checked_results(second)
     if len(first) != len(second):
         raise UsageError(f"The results must come in pairs, but there are {len(first)} and {len(second)}.")
-    if not all(map(math.isfinite, first + second)):
-        raise UsageError("The results must be finite numbers.")
     return np.subtract(first, second, dtype=float).round(_DIGITS)
+
+
+def _checked_results(results: Iterable[float]) -> list[float]:
+    if not isinstance(results, Iterable):
+        raise UsageError(f"Give each method's results as a list of numbers, not {results!r}.")
+    listed = list(results)
+    for result in listed:
+        if not (isinstance(result, Real) and math.isfinite(result)):
+            raise UsageError(f"The results must be finite numbers, not {result!r}.")
+    return listed
