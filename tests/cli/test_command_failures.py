@@ -52,6 +52,33 @@ def test_a_file_that_is_not_a_usable_index_is_described_and_left_alone(db, comma
     assert files() == before
 
 
+@pytest.mark.parametrize(
+    "line",
+    [
+        "add table.csv tickets.db",
+        "add table.csv new.db",
+        "add . new.db",
+        "add table.csv model",
+        "search parcel tickets.db",
+    ],
+)
+def test_an_index_named_second_is_pointed_out(db, line):
+    write("table.csv", "text,label\nred apple,fruit\n")
+    Path("model").write_bytes(Path(db).read_bytes())
+    before = files()
+    command, _, meant = line.split()
+    assert f"name it first: textcat {command} {meant} ..." in textcat(*line.split(), status=1).err
+    assert files() == before
+
+
+@pytest.mark.parametrize(
+    "line", ["add table.csv table.csv", "merge no/new.db tickets.db", "classify model --input tickets.db"]
+)
+def test_no_swap_is_suggested_without_a_sign_of_one(db, line):
+    write("table.csv", "text,label\nred apple,fruit\n")
+    assert "name it first" not in textcat(*line.split(), status=1).err
+
+
 @pytest.mark.parametrize("path", ["", ":memory:"])
 def test_an_index_that_would_vanish_is_refused(path):
     assert "file" in textcat("add", path, TICKETS, status=2).err
