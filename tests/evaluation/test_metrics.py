@@ -36,7 +36,7 @@ def multi_label_index():
 
 
 @pytest.fixture(scope="module")
-def test_documents():
+def unseen():
     unanswerable = Document("zzqqj", "a", id="unanswerable")
     return [*topic_documents([*LABELS, "new"], 30, own_words=2, seed=1), unanswerable]
 
@@ -51,10 +51,10 @@ def assert_same_figures(evaluation, truth, answers, labels):
 
 
 @pytest.mark.parametrize(("method", "options"), METHODS)
-def test_single_label_figures_equal_scikit_learns(index, test_documents, method, options):
-    [evaluation] = index.evaluate(test_documents, method=method, **options)
-    predictions = index.classify_many([d.text for d in test_documents], method=method, **options)
-    truth, answers = [d.label for d in test_documents], [p.label or "" for p in predictions]
+def test_single_label_figures_equal_scikit_learns(index, unseen, method, options):
+    [evaluation] = index.evaluate(unseen, method=method, **options)
+    predictions = index.classify_many([d.text for d in unseen], method=method, **options)
+    truth, answers = [d.label for d in unseen], [p.label or "" for p in predictions]
     labels = sorted(set(truth))
     assert 0.2 < evaluation.accuracy < 0.8
     assert [figures.label for figures in evaluation.classes] == labels
@@ -81,21 +81,19 @@ def test_multi_label_figures_equal_scikit_learns(multi_label_index, method, opti
     assert evaluation.multi_label
 
 
-def test_thresholds_say_what_min_confidence_does(index, test_documents):
-    [evaluation] = index.evaluate(test_documents)
+def test_thresholds_say_what_min_confidence_does(index, unseen):
+    [evaluation] = index.evaluate(unseen)
     assert len({step.coverage for step in evaluation.thresholds}) > 3
     for step in evaluation.thresholds:
-        predictions = index.classify_many(
-            [d.text for d in test_documents], min_confidence=step.min_confidence
-        )
-        right = [p.label == d.label for p, d in zip(predictions, test_documents, strict=True) if p.label]
-        assert step.coverage == pytest.approx(len(right) / len(test_documents))
+        predictions = index.classify_many([d.text for d in unseen], min_confidence=step.min_confidence)
+        right = [p.label == d.label for p, d in zip(predictions, unseen, strict=True) if p.label]
+        assert step.coverage == pytest.approx(len(right) / len(unseen))
         assert step.accuracy == (pytest.approx(np.mean(right)) if right else None)
 
 
-def test_mistakes_are_the_most_confident_wrong_answers(index, test_documents):
-    [evaluation] = index.evaluate(test_documents)
-    answered = zip(index.classify_many([d.text for d in test_documents]), test_documents, strict=True)
+def test_mistakes_are_the_most_confident_wrong_answers(index, unseen):
+    [evaluation] = index.evaluate(unseen)
+    answered = zip(index.classify_many([d.text for d in unseen]), unseen, strict=True)
     wrong = sorted(
         ((p, d) for p, d in answered if p.label not in (None, d.label)), key=lambda x: -x[0].confidence
     )
