@@ -7,6 +7,7 @@ from typing import NamedTuple
 from textcat_index.errors import InputError, UsageError
 from textcat_index.notices import notices
 from textcat_index.readers.counts import check_length, counted
+from textcat_index.readers.names import is_column_number
 from textcat_index.readers.options import Options
 from textcat_index.readers.plain import numbered_lines
 from textcat_index.readers.records import BadRecord, Item, Reading, Record, shown
@@ -67,7 +68,7 @@ def _class_position(source: str, attributes: list[_Attribute], options: Options)
     names = [attribute.name for attribute in attributes]
     if options.label_columns:
         wanted = str(options.label_columns[0])
-        is_number = wanted.isdecimal() and len(wanted) < 9 and 1 <= int(wanted) <= len(names)
+        is_number = is_column_number(wanted, 1, len(names))
         if len(options.label_columns) > 1 or not (wanted in names or is_number):
             raise UsageError(f"Give --label-column the name or number of one attribute of {source}.")
         return names.index(wanted) if wanted in names else int(wanted) - 1
@@ -115,7 +116,7 @@ def _values(line: str, width: int) -> dict[int, str] | None:
         raise InputError("A sparse row is pairs of attribute number and value between { and }.")
     pairs = tokens[1 : tokens.index("}")]
     for number in pairs[::2]:
-        if not (number.isdecimal() and len(number) < 13 and int(number) < width):
+        if not is_column_number(number, 0, width - 1):
             raise InputError(f"{shown(number)} is not an attribute number from 0 to {width - 1}.")
     return dict(zip(map(int, pairs[::2]), map(_value, pairs[1::2]), strict=True))
 

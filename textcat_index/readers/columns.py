@@ -121,7 +121,7 @@ class Columns:
                     raise self.refusal(
                         f"several columns are named {shown(wanted)}.", f"Give {option} a number."
                     )
-        if wanted.isdecimal() and len(wanted) < 9 and 1 <= int(wanted) <= len(self.names):
+        if known.is_column_number(wanted, 1, len(self.names)):
             return int(wanted) - 1
         raise self.refusal(
             f"there is no column {shown(wanted)}.", f"Give {option} a name or a number from 1."

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 
 from textcat_index.errors import InputError, LimitError
 from textcat_index.limits import MAX_DOCUMENT_BYTES
+from textcat_index.readers.names import is_column_number
 from textcat_index.readers.options import Options
 from textcat_index.readers.plain import numbered_lines
 from textcat_index.readers.records import BadRecord, Item, Reading, Record, shown
@@ -34,12 +35,6 @@ def check_length(line: str) -> None:
     """Splitting a line takes many times its size, so it is measured first."""
     if len(line) > MAX_DOCUMENT_BYTES:
         raise LimitError(f"The line is past the limit of {MAX_DOCUMENT_BYTES >> 20} MB for one document.")
-
-
-def term_at(number: str, terms: list[str], first: int) -> str:
-    if not (number.isdecimal() and len(number) < 13 and first <= int(number) < len(terms) + first):
-        raise InputError(f"{shown(number)} is not a column from {first} to {len(terms) + first - 1}.")
-    return terms[int(number) - first]
 
 
 def read_svmlight(stream: Stream, options: Options) -> Reading:
@@ -83,11 +78,9 @@ def read_cluto(stream: Stream, options: Options) -> Reading:
         )
 
     def term(number: str) -> str:
-        if terms is not None:
-            return term_at(number, terms, 1)
-        if not (number.isdecimal() and len(number) < 13 and 1 <= int(number) <= columns):
+        if not is_column_number(number, 1, columns):
             raise InputError(f"{shown(number)} is not a column from 1 to {columns}.")
-        return str(int(number))
+        return str(int(number)) if terms is None else terms[int(number) - 1]
 
     def row_counts(line: str) -> dict[str, int]:
         check_length(line)

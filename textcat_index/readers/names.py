@@ -38,6 +38,11 @@ def folded(name: str) -> str:
     return re.sub(r"[\W_]+", "", name[:200]).casefold()
 
 
+def is_column_number(written: str, first: int, last: int) -> bool:
+    # int() raises on thousands of digits.
+    return written.isdecimal() and len(written) < 13 and first <= int(written) <= last
+
+
 def is_predicted(name: str) -> bool:
     return name.strip().lower().startswith(("predicted_", "predicted "))
 

@@ -9,7 +9,7 @@ from textcat_index.errors import UsageError
 from textcat_index.readers import formats
 from textcat_index.readers.options import (
     Column,
-    Columns,
+    OneOrMoreColumns,
     Options,
     checked_columns,
     checked_delimiter,
@@ -28,8 +28,8 @@ def read_documents(
     no_header: bool = False,
     skip_bad: bool = False,
     skip_unlabelled: bool = False,
-    text_column: Columns = None,
-    label_column: Columns = None,
+    text_column: OneOrMoreColumns = None,
+    label_column: OneOrMoreColumns = None,
     id_column: Column | None = None,
     label: Labels | None = None,
     table: str | None = None,
@@ -70,7 +70,9 @@ def read_queries(
     return QuerySource(source, _checked_options(for_queries=True, needs_labels=False, **layout), skip_bad)
 
 
-def _checked_options(*, text_column: Columns = None, label_column: Columns = None, **others: Any) -> Options:
+def _checked_options(
+    *, text_column: OneOrMoreColumns = None, label_column: OneOrMoreColumns = None, **others: Any
+) -> Options:
     given = Options(**others)
     for option, value in (("--table", given.table), ("--query", given.query)):
         if not isinstance(value, str | None):

@@ -8,7 +8,7 @@ from textcat_index.readers.decoding import is_encoding
 
 # A column's name, or its number from 1.
 Column = str | int
-Columns = Column | Sequence[Column] | None
+OneOrMoreColumns = Column | Sequence[Column] | None
 
 _DELIMITER_NAMES = {"tab": "\t", "\\t": "\t", "comma": ",", "semicolon": ";", "pipe": "|", "space": " "}
 
@@ -40,7 +40,7 @@ class Options:
         return (*self.text_columns, *self.label_columns, *ids)
 
 
-def checked_columns(columns: Columns, option: str) -> tuple[Column, ...]:
+def checked_columns(columns: OneOrMoreColumns, option: str) -> tuple[Column, ...]:
     listed = () if columns is None else tuple(columns) if isinstance(columns, list | tuple) else (columns,)
     for column in listed:
         if isinstance(column, bool) or not isinstance(column, str | int):
