@@ -9,6 +9,7 @@ import sys
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
+from itertools import count
 from pathlib import Path
 from typing import Any
 
@@ -47,7 +48,9 @@ class Race:
         self._large = len(self._train) > _LARGE
         self._folder, self._repeats, self._limit = folder, repeats, limit
         self._rounds = range(1 if self._large else repeats)
-        self._path = folder / "index.db"
+        # Each load gets a new file, so that deleting the last one is not timed.
+        self._new_paths = (folder / f"{number}.db" for number in count())
+        self._path = Path()
         self._plain: Any = None
         self._knn = peers.knn()
         self._fasttext = peers.FastText(lr=0.5, wordNgrams=1)
@@ -69,7 +72,7 @@ class Race:
             yield self._cross_validation()
 
     def _load(self, _: object, *, fit: bool) -> None:
-        self._path.unlink(missing_ok=True)
+        self._path = next(self._new_paths)
         with Index(self._path) as index:
             index.add_many(zip(self._train.texts, self._train.labels, self._train.ids, strict=True), fit=fit)
 
@@ -81,7 +84,7 @@ class Race:
 
     def _loading(self) -> Iterator[Lap]:
         def fts5(_: object) -> None:
-            self._fts5 = Fts5(self._folder / "fts5.db", self._train.texts)
+            self._fts5 = Fts5(next(self._new_paths), self._train.texts)
 
         def bm25s(_: object) -> None:
             self._bm25s = Bm25s(self._train.texts)

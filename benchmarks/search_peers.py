@@ -11,7 +11,6 @@ import Stemmer
 
 class Fts5:
     def __init__(self, path: Path, texts: Sequence[str]) -> None:
-        path.unlink(missing_ok=True)
         self._connection = sqlite3.connect(path)
         self._connection.execute("PRAGMA cache_size = -65536")
         self._connection.execute("CREATE VIRTUAL TABLE texts USING fts5(text, tokenize = 'porter unicode61')")

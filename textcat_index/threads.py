@@ -1,12 +1,16 @@
 """Bulk work on all cores. numpy, SQLite and the kernels let go of the GIL."""
 
 import os
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
+
+# Each result that waits for the caller takes memory.
+_MOST_AHEAD = 4
 
 
 def cores() -> int:
@@ -22,14 +26,16 @@ def in_threads(work: Callable[[Item], Result], items: Iterable[Item]) -> list[Re
         pool.shutdown(cancel_futures=True)
 
 
-def one_ahead(work: Callable[[Item], Result], items: Sequence[Item]) -> Iterator[Result]:
-    """A lazy `map` that works on the next item in another thread while the caller uses a result."""
+def ahead(work: Callable[[Item], Result], items: Sequence[Item]) -> Iterator[Result]:
+    """A lazy `map` that works on the next few items in other threads while the caller uses a result."""
     if len(items) < 2:
         yield from map(work, items)
         return
-    with ThreadPoolExecutor(1) as pool:
-        running = pool.submit(work, items[0])
-        for item in items[1:]:
-            finished, running = running, pool.submit(work, item)
-            yield finished.result()
-        yield running.result()
+    workers = min(cores(), _MOST_AHEAD)
+    with ThreadPoolExecutor(workers) as pool:
+        running = deque(pool.submit(work, item) for item in items[:workers])
+        for item in items[workers:]:
+            running.append(pool.submit(work, item))
+            yield running.popleft().result()
+        while running:
+            yield running.popleft().result()

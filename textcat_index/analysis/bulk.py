@@ -9,6 +9,7 @@ import numpy as np
 from textcat_index.analysis.words import ASCII_WORD_BYTES, words
 from textcat_index.kernels import kernel
 from textcat_index.rows import Array, Rows, offsets_of
+from textcat_index.threads import ahead
 
 _SPACE = 32
 _CHARACTERS_AT_ONCE = 400_000
@@ -67,16 +68,16 @@ class _Numbering:
         first, sizes = self._tokens, np.zeros(len(texts), np.int64)
         # A few at a time, to stay in the processor's cache.
         step = max(len(texts) * _CHARACTERS_AT_ONCE // max(sum(map(len, texts)), 1), 1)
-        for start in range(0, len(texts), step):
-            sizes[start : start + step] = self._add(list(map(str.encode, texts[start : start + step])))
+        starts = range(0, len(texts), step)
+        cut = ahead(lambda start: _cut(texts[start : start + step]), starts)
+        for start, (padded, edges, runs_each) in zip(starts, cut, strict=True):
+            self._add(padded, edges)
+            sizes[start : start + step] = runs_each
         return self._sequence[first : self._tokens], offsets_of(sizes)
 
-    def _add(self, texts: list[bytes]) -> Array:
-        padded = b" ".join([b"", *texts, b" " * 8]).translate(ASCII_WORD_BYTES)
+    def _add(self, padded: bytes, edges: Array) -> None:
         data = np.frombuffer(padded, np.uint8, offset=1)
         eights = np.ndarray(len(data) - 7, "<u8", padded, offset=1, strides=(1,))
-        in_run = np.frombuffer(padded, np.uint8) != _SPACE
-        edges = (in_run[1:] != in_run[:-1]).nonzero()[0]
         tokens = len(edges) // 2
         self._sequence = _at_least(self._sequence, self._tokens + tokens)
         self._spelled = _at_least(self._spelled, int(self._starts[self._distinct]) + len(data))
@@ -86,11 +87,20 @@ class _Numbering:
         known = self._table, self._spelled, self._starts, self._distinct
         self._distinct = _number_runs(data, eights, edges, *known, self._sequence[self._tokens :])
         self._tokens += tokens
-        return np.diff(edges.searchsorted(offsets_of(np.fromiter(map(len, texts), np.int64) + 1)) // 2)
 
     def runs(self, first: int = 0) -> list[str]:
         spelled = self._spelled[self._starts[first] : self._starts[self._distinct]]
         return spelled.tobytes().decode().split(" ")[:-1]
+
+
+def _cut(texts: list[str]) -> tuple[bytes, Array, Array]:
+    """The texts' bytes between spaces, where each run starts and stops, and how many each text has."""
+    encoded = list(map(str.encode, texts))
+    padded = b" ".join([b"", *encoded, b" " * 8]).translate(ASCII_WORD_BYTES)
+    in_run = np.frombuffer(padded, np.uint8) != _SPACE
+    edges = (in_run[1:] != in_run[:-1]).nonzero()[0]
+    text_offsets = offsets_of(np.fromiter(map(len, encoded), np.int64) + 1)
+    return padded, edges, np.diff(edges.searchsorted(text_offsets) // 2)
 
 
 def _at_least(array: Array, size: int) -> Array:

@@ -9,7 +9,7 @@ import numpy as np
 from textcat_index.rows import Array, Rows, run_starts, stable_order
 from textcat_index.storage import centroids, documents, labels, postings, terms
 from textcat_index.storage.snapshot import Transaction
-from textcat_index.threads import one_ahead
+from textcat_index.threads import ahead
 from textcat_index.weighting import log_lengths, sublinear
 
 # New documents are inverted together up to this size. Larger runs rewrite common terms' rows less often.
@@ -165,4 +165,4 @@ def _by_term(numbers: Array, counts: Rows, memberships: Rows, width: int) -> Ite
     while cuts[-1] < len(touched):
         by_postings = int(offsets.searchsorted(offsets[cuts[-1]] + _SLICE_CELLS))
         cuts.append(min(by_postings, cuts[-1] + max(_SLICE_CELLS // width, 1), len(touched)))
-    return one_ahead(inverted, list(pairwise(cuts)))
+    return ahead(inverted, list(pairwise(cuts)))
