@@ -6,17 +6,17 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from textcat_index import AddSummary, Document
+from textcat_index import AddSummary, Document, Index
 from textcat_index.cli.dry_run import preview
 from textcat_index.cli.opening import creating, reading
 from textcat_index.cli.options import Database, Json, NoFit, SourceOptions, decoded
-from textcat_index.cli.output import print_outcome
+from textcat_index.cli.output import labels_text, print_outcome
 from textcat_index.cli.progress import ProgressBar
 from textcat_index.errors import UsageError
-from textcat_index.notices import plural
+from textcat_index.notices import notices, plural
 
 Replace = Annotated[
-    bool, Option("--replace", help="Let a known id take a new text, and a known text a new label.")
+    bool, Option("--replace", help="Let a known id take a new text, and a text without an id a new label.")
 ]
 
 
@@ -49,7 +49,8 @@ def add(
     """Learn from labelled documents.
 
     The index is created if need be. All the sources go in, or none does, and adding one again changes
-    nothing. Giving --text a text that the index holds under another label corrects that label.
+    nothing. Giving --text a text that the index holds under another label corrects that label, unless you
+    gave that document its id: then use relabel.
     """
     _check_usage(sources, text, label, id, dry_run, source_options)
     if sources and dry_run:
@@ -62,7 +63,9 @@ def add(
         return
     with ProgressBar() as bar, creating(database, progress=bar, multi_label=multi_label or None) as index:
         if text is not None:
-            id, summary = index.add_document(Document(text, label, id), replace=replace, fit=not no_fit)
+            document = Document(text, label, id)
+            id, summary = index.add_document(document, replace=replace, fit=not no_fit)
+            _mention_other_labels(index, document)
         else:
             summaries = []
             with index.transaction():
@@ -94,6 +97,15 @@ def merge(
     _print_summary(summary, as_json)
 
 
+def _mention_other_labels(index: Index, added: Document) -> None:
+    for hit in index.search(added.text):
+        if hit.text == added.text and set(hit.labels) != set(added.labels):
+            notices.warning(
+                f"{hit.id} holds the same text as {labels_text(hit.labels) or 'unlabelled'}, and is kept. "
+                "To correct that document, use relabel."
+            )
+
+
 def _check_usage(
     sources: list[str] | None,
     text: str | None,
@@ -107,6 +119,8 @@ def _check_usage(
             raise UsageError("Name a file or a folder to add, or give --text and --label.")
         if id is not None:
             raise UsageError("--id goes with --text. For a source, name a column with --id-column.")
+        if label and " " in sources[0] and "." not in sources[0][-6:-1] and not os.path.lexists(sources[0]):
+            raise UsageError(f"{sources[0][:200]} does not exist. To add it as a text, put --text before it.")
     elif sources:
         raise UsageError(
             f"Give either --text or a source ({sources[0]}). Put quotes around a text with spaces."

@@ -8,7 +8,7 @@ from textcat_index import Prediction
 from textcat_index.cli.csv_output import print_csv
 from textcat_index.cli.output import Column, labels_text, print_json, print_line, print_table
 from textcat_index.document import Content
-from textcat_index.evaluation.excerpts import excerpt
+from textcat_index.excerpts import excerpt
 
 if TYPE_CHECKING:
     from textcat_index.readers import QuerySource

@@ -6,14 +6,15 @@ from typing import Annotated
 from typer import Argument, Option
 
 from textcat_index import Document
-from textcat_index.cli.csv_output import print_csv, wants_csv
-from textcat_index.cli.destination import printing_to
+from textcat_index.cli.csv_output import print_csv
+from textcat_index.cli.destination import output_form, printing_to
 from textcat_index.cli.escaping import printable_lines
 from textcat_index.cli.opening import reading
 from textcat_index.cli.options import Database, DocumentId, Json, OutputFile, Raw, Weighting
 from textcat_index.cli.output import Column, labels_text, print_fields, print_json, print_records
 from textcat_index.cli.progress import ProgressBar
-from textcat_index.evaluation.excerpts import as_text, excerpt
+from textcat_index.errors import UsageError
+from textcat_index.excerpts import as_text, excerpt
 
 
 def search(
@@ -98,7 +99,9 @@ def export(
     output: OutputFile = None,
 ) -> None:
     """Print every document, in a form that add reads back."""
-    as_csv = wants_csv(as_csv=as_csv, as_json=as_json, raw=raw, output=output)
+    form = output_form(as_csv=as_csv, as_json=as_json, raw=raw, output=output)
+    if form is None and (output or "").lower().endswith(".tsv"):
+        raise UsageError(f"{output}: export writes no .tsv files. Name a .csv or a .jsonl file.")
     with (
         reading(database) as index,
         printing_to(output, database=database),
@@ -106,7 +109,7 @@ def export(
     ):
         documents = bar.counting("Exporting", index.documents(), len(index))
         key = "labels" if index.multi_label else "label"
-        if as_csv:
+        if form == "csv":
             _export_csv(documents, key, raw)
             return
         for one in documents:

@@ -8,8 +8,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from textcat_index.cli import answers
-from textcat_index.cli.csv_output import wants_csv
-from textcat_index.cli.destination import printing_to
+from textcat_index.cli.destination import output_form, printing_to
 from textcat_index.cli.opening import reading
 from textcat_index.cli.options import Database, Json, Method, MethodOptions, OutputFile, Raw, SourceOptions
 from textcat_index.cli.output import on_terminal
@@ -57,7 +56,7 @@ def classify(
     Where there is no answer the label is empty, the exit status is still 0, and --json gives the reason.
     """
     _check_usage(texts, input, source_options)
-    as_csv = wants_csv(as_csv=as_csv, as_json=as_json, raw=raw, output=output)
+    form = output_form(as_csv=as_csv, as_json=as_json, raw=raw, output=output)
     with ExitStack() as stack:
         index = stack.enter_context(reading(database))
         source = None if input is None else stack.enter_context(source_options.queries(input))
@@ -77,9 +76,9 @@ def classify(
             stack.enter_context(bar.following(source))
             predictions = bar.counting("Classifying", predictions)
         answered = (answers.Answer(*query, one) for one, query in zip(predictions, queries, strict=True))
-        if as_csv:
+        if form == "csv":
             answers.print_as_csv(answered, asked, multi_label=index.multi_label, explain=explain, raw=raw)
-        elif as_json:
+        elif form == "json":
             answers.print_as_json(answered, explain=explain)
         elif not on_terminal():
             answers.print_as_lines(answered, explain=explain)
@@ -98,7 +97,7 @@ def _check_usage(texts: list[str] | None, input: str | None, source_options: Sou
         return
     if not texts:
         raise UsageError(
-            "Give a TEXT to classify, or a file with --input FILE, or --input - for standard input."
+            "After the index, give a TEXT to classify, or --input FILE, or --input - for standard input."
         )
     if source_options.keywords():
         raise UsageError(f"Without --input there is no source for {source_options.flags()} to describe.")

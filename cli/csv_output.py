@@ -1,4 +1,4 @@
-"""CSV that opens properly in a spreadsheet, and the choice between it and the other forms of output."""
+"""CSV that opens properly in a spreadsheet."""
 
 import csv
 import sys
@@ -7,16 +7,6 @@ from itertools import chain
 
 from textcat_index.cli.escaping import printable
 from textcat_index.cli.output import on_terminal
-from textcat_index.errors import UsageError
-
-
-def wants_csv(*, as_csv: bool, as_json: bool, raw: bool, output: str | None) -> bool:
-    if as_csv and as_json:
-        raise UsageError("Give either --json or --csv, not both.")
-    wanted = as_csv or (not as_json and (output or "").lower().endswith(".csv"))
-    if raw and not wanted:
-        raise UsageError("--raw goes with --csv.")
-    return wanted
 
 
 def print_csv(

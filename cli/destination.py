@@ -1,4 +1,4 @@
-"""Writing results to a file without harming what is already there."""
+"""The file that results go to: the form that its name implies, and writing it without harm."""
 
 import os
 import shutil
@@ -9,6 +9,29 @@ from pathlib import Path
 from typing import TextIO
 
 from textcat_index.errors import TextcatError, UsageError
+
+_FORM_OF = {".csv": "csv", ".json": "json", ".jsonl": "json", ".ndjson": "json"}
+_NEVER_WRITTEN = (".xlsx", ".xls", ".ods", ".parquet", ".gz", ".zip")
+
+
+def output_form(*, as_csv: bool, as_json: bool, raw: bool, output: str | None) -> str | None:
+    """`csv` or `json`, if a flag or the file's name asks for one."""
+    if as_csv and as_json:
+        raise UsageError("Give either --json or --csv, not both.")
+    extension = os.path.splitext(output or "")[1].lower()
+    if extension in _NEVER_WRITTEN:
+        raise UsageError(f"{output}: textcat writes no {extension} files. Name a .csv or a .jsonl file.")
+    form = "csv" if as_csv else "json" if as_json else _FORM_OF.get(extension)
+    if raw and form != "csv":
+        raise UsageError("--raw goes with --csv.")
+    return form
+
+
+def is_database(path: str) -> bool:
+    if not (os.path.isfile(path) and os.access(path, os.R_OK)):
+        return False
+    with open(path, "rb") as file:
+        return file.read(16) == b"SQLite format 3\0"
 
 
 @contextmanager
@@ -33,6 +56,8 @@ def _refuse_to_overwrite(path: str, database: str, sources: Iterable[str]) -> No
         raise UsageError(f"Writing to {path} would destroy the index. Name another file.")
     if any(_is_stdin(path) if source == "-" else _is_within(path, source) for source in sources):
         raise UsageError(f"Writing to {path} would change the input. Name another file.")
+    if is_database(path):
+        raise UsageError(f"Writing to {path} would destroy a database. Name another file.")
 
 
 def _is_within(path: str, other: str) -> bool:

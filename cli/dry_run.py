@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from textcat_index import Document
 from textcat_index.cli.output import Column, labels_text, print_fields, print_json, print_table
 from textcat_index.cli.progress import ProgressBar
-from textcat_index.evaluation.excerpts import excerpt
+from textcat_index.excerpts import excerpt
 from textcat_index.notices import notices, plural
 
 if TYPE_CHECKING:

@@ -13,8 +13,8 @@ from textcat_index.cli.output import Column, on_terminal, print_json, print_line
 from textcat_index.cli.progress import ProgressBar
 from textcat_index.errors import UsageError
 from textcat_index.evaluation.display import comparison_rows, options_text, percent, weakest_first
-from textcat_index.evaluation.excerpts import excerpt
 from textcat_index.evaluation.results import Evaluation, Suspect
+from textcat_index.excerpts import excerpt
 from textcat_index.notices import notices, plural
 
 _CLASSES_SHOWN = 25

@@ -11,7 +11,7 @@ from textcat_index.cli.answers import Answer, percent, verdict
 from textcat_index.cli.escaping import printable
 from textcat_index.cli.output import Column, console, labels_text, print_table
 from textcat_index.errors import UnknownIdError
-from textcat_index.evaluation.excerpts import excerpt
+from textcat_index.excerpts import excerpt
 
 _WORDS_SHOWN = 10
 _BAR_WIDTH = 20

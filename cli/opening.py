@@ -1,12 +1,13 @@
 """The three ways in which a command opens an index."""
 
+import shlex
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
 from textcat_index import Index
 from textcat_index.cli.progress import ProgressBar
-from textcat_index.notices import Progress
+from textcat_index.notices import Progress, notices
 
 
 def reading(database: str, *, progress: Progress | None = None, **settings: Any) -> Index:
@@ -17,6 +18,7 @@ def reading(database: str, *, progress: Progress | None = None, **settings: Any)
 def editing(database: str) -> Iterator[Index]:
     with ProgressBar() as progress, Index(database, create=False, progress=progress) as index:
         yield index
+        _mention_a_due_fit(index, database)
 
 
 @contextmanager
@@ -28,4 +30,10 @@ def creating(database: str, *, progress: Progress | None = None, **settings: Any
     except BaseException:
         index.abandon()
         raise
-    index.close()
+    with index:
+        _mention_a_due_fit(index, database)
+
+
+def _mention_a_due_fit(index: Index, database: str) -> None:
+    if index.info().fit_due:
+        notices.info(f"A fit of the default method is due: textcat fit {shlex.quote(database)}")

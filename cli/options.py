@@ -51,7 +51,9 @@ NoFit = Annotated[
 ]
 OutputFile = Annotated[
     str | None,
-    Option("--output", "-o", metavar="FILE", help="Write to this file. A name ending in .csv implies --csv."),
+    Option(
+        "--output", "-o", metavar="FILE", help="Write to this file. .csv implies --csv, and .jsonl --json."
+    ),
 ]
 Weighting = Annotated[
     Literal["log", "tfidf", "tf"] | None,

@@ -1,8 +1,9 @@
 """Noticing that the index was named after a source or a text, where it belongs before."""
 
-import os
 from collections.abc import Sequence
 from itertools import pairwise
+
+from textcat_index.cli.destination import is_database
 
 _INDEX_SUFFIXES = (".db", ".sqlite", ".sqlite3")
 
@@ -21,9 +22,4 @@ def advice_if_swapped(arguments: Sequence[str]) -> str:
 
 
 def _may_be_an_index(path: str) -> bool:
-    if path.lower().endswith(_INDEX_SUFFIXES):
-        return True
-    if not (os.path.isfile(path) and os.access(path, os.R_OK)):
-        return False
-    with open(path, "rb") as file:
-        return file.read(16) == b"SQLite format 3\0"
+    return path.lower().endswith(_INDEX_SUFFIXES) or is_database(path)

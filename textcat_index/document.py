@@ -61,6 +61,8 @@ def checked_content(content: object) -> Content:
         return _checked_text(content)
     if isinstance(content, Mapping):
         return _checked_counts(content)
+    if isinstance(content, Document):
+        raise InputError("A text is wanted here, not a whole Document. Pass its .text.")
     raise InputError(f"A text must be a string or a mapping of term to count, not {_describe(content)}.")
 
 

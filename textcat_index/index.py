@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, Self
 
 from textcat_index.analysis.analyzer import Analyzer
 from textcat_index.analysis.stop_words import StopWords
+from textcat_index.arguments import checked_whole
 from textcat_index.batching import batches
 from textcat_index.document import (
     Content,
@@ -21,7 +22,7 @@ from textcat_index.document import (
     one_or_many,
 )
 from textcat_index.errors import InputError, UsageError
-from textcat_index.methods.options import MethodOptions, checked_whole
+from textcat_index.methods.options import MethodOptions
 from textcat_index.notices import Progress, no_progress
 from textcat_index.operations import inspecting, merging, opening, sql_functions
 from textcat_index.operations.adding import Adder, as_documents
@@ -228,6 +229,8 @@ class Index:
         """A prediction for each text, lazily and in order. Each batch sees the index as it is then."""
         if isinstance(texts, str | bytes | Mapping) or not isinstance(texts, Iterable):
             raise InputError("classify_many takes an iterable of texts. For one, use classify.")
+        if getattr(texts, "ndim", 1) > 1:
+            raise InputError('classify_many takes one column, such as frame["text"], not a table.')
         options = MethodOptions.of(method, k=k, vote=vote, rule=rule, weighting=weighting)
         question = Question(options, top, min_confidence, explain)
         most = min(_QUERIES_AT_ONCE, _SCORES_AT_ONCE // max(len(self.labels()), 1))

@@ -35,6 +35,15 @@ def test_a_known_id_with_the_same_text_is_unchanged_or_relabelled(index):
     assert contents(index) == {"1": ("fee", ("a",)), "2": ("bug", ("b",))}
 
 
+def test_an_id_that_one_source_gives_two_labels_keeps_the_last_with_a_notice(index, caplog):
+    add(index, ("bug", "a", "2"))
+    add(index, ("bug", "b", "2"))
+    assert not caplog.records
+    add(index, ("fee", "a", "1"), ("bug", "c", "2"), ("fee", "b", "1"))
+    assert "repeats 1 id with another label, '1' first" in caplog.text
+    assert contents(index) == {"1": ("fee", ("b",)), "2": ("bug", ("c",))}
+
+
 def test_a_known_id_with_another_text_is_refused_unless_replacing(index):
     add(index, ("fee", "a", "t-1"))
     with pytest.raises(IdConflictError, match=r"'t-1'.*replace"):

@@ -220,3 +220,15 @@ def test_ctrl_c_during_the_fit_keeps_the_documents_and_says_so(caplog):
             index.add_many(TICKETS)
         assert "documents are in, and a fit is due" in caplog.text
         assert (len(index), index.info().fit_due) == (len(TICKETS), True)
+
+
+def test_ctrl_c_during_the_fit_after_a_removal_does_not_say_that_documents_are_in(caplog):
+    def interrupt(stage, done, total):
+        if stage == "Fitting":
+            raise KeyboardInterrupt
+
+    with Index(":memory:", progress=interrupt) as index:
+        index.add_many([("fee", "a", "1"), ("bug", "b", "2")], fit=False)
+        with pytest.raises(KeyboardInterrupt):
+            index.remove("1")
+        assert "The changes are saved, and a fit is due" in caplog.text

@@ -47,7 +47,7 @@ def _named(name: str | os.PathLike[str]) -> str:
         import stopwordsiso
 
         code = language_code(name)
-        if name.replace("-", "").isalpha() and stopwordsiso.has_lang(code) and not os.path.isfile(name):
+        if name.replace("-", "").isalpha() and stopwordsiso.has_lang(code):
             return _ENGLISH if code == "en" else " ".join(stopwordsiso.stopwords(code))
     try:
         lines = Path(name).read_text("utf-8-sig").splitlines()

@@ -12,11 +12,11 @@ from textcat_index.document import Document
 from textcat_index.errors import UsageError
 from textcat_index.evaluation import metrics
 from textcat_index.evaluation.answers import Answers
-from textcat_index.evaluation.excerpts import excerpt
 from textcat_index.evaluation.learner import Learner
 from textcat_index.evaluation.protocols import Plan, plan
 from textcat_index.evaluation.results import Evaluation, Mistake
 from textcat_index.evaluation.significance import paired_t_test
+from textcat_index.excerpts import excerpt
 from textcat_index.methods.options import OPTIONS_OF, MethodOptions
 from textcat_index.notices import Progress, no_progress
 

@@ -6,11 +6,11 @@ from numbers import Real
 
 import numpy as np
 
+from textcat_index.arguments import checked_whole
 from textcat_index.corpus import Corpus
 from textcat_index.document import Document
 from textcat_index.errors import InputError, TextcatError, UsageError
 from textcat_index.evaluation.splits import Split, copy_groups, stratified_folds, stratified_holdouts
-from textcat_index.methods.options import checked_whole
 from textcat_index.notices import notices, plural
 from textcat_index.rows import Array, Rows
 

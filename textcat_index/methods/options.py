@@ -1,8 +1,8 @@
 """The methods, and the options that each takes."""
 
 from dataclasses import dataclass
-from numbers import Integral
 
+from textcat_index.arguments import checked_whole
 from textcat_index.errors import UsageError
 from textcat_index.weighting import WEIGHTINGS
 
@@ -49,12 +49,6 @@ class MethodOptions:
             RULES[0] if rule is None else _choice("rule", rule, RULES),
             WEIGHTINGS[0] if weighting is None else _choice("weighting", weighting, WEIGHTINGS),
         )
-
-
-def checked_whole(name: str, value: object, least: int = 1) -> int:
-    if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < least:
-        raise UsageError(f"{name} must be a whole number, {least} or more, not {value!r}.")
-    return int(value)
 
 
 def _choice(name: str, value: str, choices: tuple[str, ...]) -> str:

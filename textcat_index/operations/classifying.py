@@ -7,12 +7,13 @@ from numbers import Real
 import numpy as np
 
 from textcat_index.analysis.analyzer import Analysed, Analyzer
+from textcat_index.arguments import checked_whole
 from textcat_index.document import Content
 from textcat_index.errors import UsageError
 from textcat_index.linear.features import extract
 from textcat_index.linear.stored import StoredModel
 from textcat_index.methods import scoring
-from textcat_index.methods.options import MethodOptions, checked_whole
+from textcat_index.methods.options import MethodOptions
 from textcat_index.methods.ranking import near_best, rank
 from textcat_index.methods.space import Queries
 from textcat_index.methods.stored import space_for
@@ -70,7 +71,7 @@ def classify(
     shown = order[:, : question.top]
     chosen = np.ones((len(contents), 1), bool) if scored.chosen is None else scored.chosen[rows, order]
     confidences: list[float | None] = [None] * len(contents)
-    if scored.probabilities is not None and len(names) > 1:
+    if scored.probabilities is not None:
         probabilities = scored.probabilities[rows, order[:, : chosen.shape[1]]]
         chosen &= probabilities >= (question.min_confidence or 0)
         confidences = probabilities[:, 0].tolist()
@@ -111,7 +112,10 @@ def _linear(
         return explain(model, analyzer, contents[row], features.slice(row, row + 1), label)
 
     chosen = model.calibration.chosen(margins) if analyzer.settings.multi_label else None
-    return _Scored(margins, known, model.calibration.probabilities(margins), chosen, explain)
+    # A lone label is still a choice if some documents lack it.
+    is_a_choice = margins.shape[1] > 1 or model.calibration.may_be_empty
+    probabilities = model.calibration.probabilities(margins) if is_a_choice else None
+    return _Scored(margins, known, probabilities, chosen, explain)
 
 
 def _classic(

@@ -11,7 +11,7 @@ from textcat_index.storage.documents import NewDocument, StoredDocument, numbers
 from textcat_index.storage.snapshot import Transaction
 
 # Gives documents' vocabulary and their counts over it.
-Counter = Callable[[Sequence[NewDocument]], tuple[Sequence[str], Rows]]
+CountSource = Callable[[Sequence[NewDocument]], tuple[Sequence[str], Rows]]
 Relabelling = tuple[StoredDocument, tuple[str, ...]]
 
 
@@ -19,7 +19,7 @@ class Editor:
     def __init__(self, transaction: Transaction, analyzer: Analyzer, *, may_refit: bool) -> None:
         self.transaction = transaction
         self.analyzer = analyzer
-        self.changed = 0
+        self.changed = self.inserted = 0
         self._may_refit = may_refit
         self._inverter = inversion.Inverter(transaction)
 
@@ -47,7 +47,7 @@ class Editor:
         removed: Sequence[StoredDocument] = (),
         relabelled: Sequence[Relabelling] = (),
         added: Sequence[NewDocument] = (),
-        counter: Counter | None = None,
+        count_source: CountSource | None = None,
     ) -> int:
         """Make the edits. Gives the number of added documents that have no terms."""
         transaction = self.transaction
@@ -65,13 +65,13 @@ class Editor:
             model.delete_alphas(transaction, numbers_of(removed))
         if moved:
             inversion.relabel(transaction, numbers_of(moved), [names for _, names in relabelled])
-        analysed = self.analyzer.analyse([one.text for one in added]) if added and not counter else None
+        analysed = self.analyzer.analyse([one.text for one in added]) if added and not count_source else None
         numbers: list[int] = []
         empty = 0
         if analysed:
             numbers, empty = self._insert(added, analysed.terms, analysed.counts)
-        elif added and counter:
-            numbers, empty = self._insert(added, *counter(added))
+        elif added and count_source:
+            numbers, empty = self._insert(added, *count_source(added))
         if removed or moved:
             transaction.settle()
             labels.delete_empty(transaction)
@@ -125,6 +125,7 @@ class Editor:
     def _insert(
         self, added: Sequence[NewDocument], vocabulary: Sequence[str], counts: Rows
     ) -> tuple[list[int], int]:
+        self.inserted += len(added)
         counts = self._inverter.numbered(vocabulary, counts)
         numbers = documents.insert(self.transaction, added, counts)
         memberships = documents.give_labels(self.transaction, numbers, [one.labels for one in added])

@@ -8,8 +8,10 @@ from textcat_index.analysis.analyzer import Analyzer
 from textcat_index.document import Document
 from textcat_index.errors import UnknownIdError
 from textcat_index.linear.stored import fit_due
+from textcat_index.methods.ranking import TOLERANCE, rank
 from textcat_index.methods.stored import class_sum
 from textcat_index.results import Info, LabelDescription, Posting
+from textcat_index.rows import Array
 from textcat_index.settings import Settings
 from textcat_index.storage import documents, labels, model, postings, terms
 from textcat_index.storage.documents import StoredDocument
@@ -85,10 +87,18 @@ def describe_labels(snapshot: Snapshot, analyzer: Analyzer, top: int) -> list[La
         members = documents.numbers_with_label(snapshot, label)
         numbers, sums, holders = class_sum(snapshot, members)
         weights = sums * smooth_idf(total, np.array(terms.column(snapshot, "df", numbers))) ** 2
-        best = (-weights).argsort(kind="stable")[:top]
+        best = _heaviest(snapshot, numbers, weights, top)
         texts = documents.ids_and_contents(snapshot, holders[best])[1]
         stems = terms.column(snapshot, "term", numbers[best])
         words = [analyzer.spellings(text).get(stem, stem) for stem, text in zip(stems, texts, strict=True)]
         tightness = float(np.sqrt(sums @ sums)) / size
         descriptions.append(LabelDescription(name, size, tightness, tuple(map(str.lower, words))))
     return descriptions
+
+
+def _heaviest(snapshot: Snapshot, numbers: Array, weights: Array, top: int) -> Array:
+    """The positions of the `top` weights. Ties go by the terms, whose numbers depend on past edits."""
+    contenders = (weights >= np.sort(weights)[-top:].min(initial=np.inf) * (1 - TOLERANCE)).nonzero()[0]
+    names = terms.column(snapshot, "term", numbers[contenders])
+    contenders = contenders[sorted(range(len(names)), key=names.__getitem__)]
+    return contenders[rank(weights[contenders])[:top]]

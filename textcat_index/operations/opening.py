@@ -7,6 +7,7 @@ from typing import Any
 from textcat_index.analysis.analyzer import Analyzer
 from textcat_index.analysis.stemmers import language_code
 from textcat_index.analysis.stop_words import StopWords, resolve_stop_words
+from textcat_index.arguments import can_be_a_path
 from textcat_index.errors import SettingsError, UsageError
 from textcat_index.notices import notices
 from textcat_index.settings import Settings
@@ -20,7 +21,7 @@ _LONGEST_TIMEOUT = 2_000_000
 
 def checked_path(path: object) -> str:
     name = os.fspath(path) if isinstance(path, str | os.PathLike) else None
-    if not name or not isinstance(name, str) or "\0" in name:
+    if not name or not isinstance(name, str) or not can_be_a_path(name):
         raise UsageError(f'An index needs the path of a file, or ":memory:", not {path!r}.')
     return name
 

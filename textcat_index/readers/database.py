@@ -11,6 +11,7 @@ from textcat_index.readers.options import Options
 from textcat_index.readers.records import Reading, shown
 from textcat_index.readers.stream import Stream
 from textcat_index.readers.table import Row, cell_of, read_table
+from textcat_index.storage.file import APPLICATION_ID
 
 
 def read_database(stream: Stream, options: Options) -> Reading:
@@ -38,6 +39,8 @@ def _select_all(source: str, connection: sqlite3.Connection, wanted: str | None)
     matching = [table for table in tables if wanted is None or table.lower() == wanted.lower()]
     if len(matching) == 1:
         return 'select * from "{}"'.format(matching[0].replace('"', '""'))
+    if wanted is None and connection.execute("pragma application_id").fetchone()[0] == APPLICATION_ID:
+        raise InputError(f"{source} is a textcat index. Use merge to copy its documents, or pass --table.")
     if not tables:
         raise InputError(f"{source} has no tables.")
     problem = "has several tables" if wanted is None else f"has no table {shown(wanted)}"

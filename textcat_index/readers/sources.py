@@ -7,6 +7,7 @@ from dataclasses import replace
 from inspect import GEN_CREATED, getgeneratorstate
 from typing import Generic, NamedTuple, Self, TypeVar
 
+from textcat_index.arguments import can_be_a_path
 from textcat_index.document import Content, Document, checked_content
 from textcat_index.errors import InputError, UsageError
 from textcat_index.notices import notices, plural
@@ -41,6 +42,8 @@ class _Opened(Generic[T]):
         if not isinstance(source, str | os.PathLike):
             raise UsageError(f'A source is a path or "-", not {type(source).__name__}.')
         path = os.fsdecode(source)
+        if not can_be_a_path(path):
+            raise UsageError(f"No file can have the path {path!r}.")
         self.skipped = 0
         self._skip_bad, self._skip_unlabelled = skip_bad, skip_unlabelled
         self._skips: dict[str, list[str]] = defaultdict(list)

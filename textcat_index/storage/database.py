@@ -26,7 +26,7 @@ class Database:
         self.path = name if self.in_memory else os.path.realpath(name)
         self.readonly = readonly
         self.timeout = timeout
-        self._created_file = False
+        self._undo_creation: Callable[[str], None] | None = None
         self._schema = 0
         self._shared: dict[str, Any] = {}
         self._thread = threading.local()
@@ -39,7 +39,10 @@ class Database:
             self._open_in_memory(initialise)
             return
         file.check_path(self.name, create=create)
-        self._created_file = not os.path.exists(self.path)
+        if not os.path.exists(self.path):
+            self._undo_creation = os.remove
+        elif create and not os.path.getsize(self.path):
+            self._undo_creation = lambda path: os.truncate(path, 0)
         try:
             with self.explaining():
                 when_free(lambda: self._prepare(create, initialise), self.timeout)
@@ -84,8 +87,8 @@ class Database:
 
     def abandon(self) -> None:
         self.close()
-        if self._created_file:
-            file.delete_if_unused(self.path, self._schema)
+        if self._undo_creation:
+            file.undo_if_unused(self.path, self._schema, self._undo_creation)
 
     @property
     def open_transaction(self) -> Transaction | None:

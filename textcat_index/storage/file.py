@@ -119,8 +119,8 @@ def schema_version(connection: sqlite3.Connection) -> int:
     return connection.execute("PRAGMA schema_version").fetchall()[0][0]
 
 
-def delete_if_unused(path: str, schema: int) -> None:
-    """Delete an index that nobody has written to, added a table to, or has open."""
+def undo_if_unused(path: str, schema: int, undo: Callable[[str], None]) -> None:
+    """Delete or empty an index that nobody has written to, added a table to, or has open."""
     try:
         connection = connect(path)
     except sqlite3.Error:
@@ -135,7 +135,7 @@ def delete_if_unused(path: str, schema: int) -> None:
         connection.rollback()
         if unused:
             connection.execute("PRAGMA journal_mode = OFF")
-            os.remove(path)
+            undo(path)
     except (sqlite3.Error, OSError, IndexFileError):
         pass
     finally:

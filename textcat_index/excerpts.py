@@ -1,4 +1,4 @@
-"""A document on one line. Apart from `display`, which would slow the start of every command."""
+"""A document on one line."""
 
 from textcat_index.document import Content
 
