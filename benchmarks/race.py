@@ -160,7 +160,7 @@ class Race:
         ours, plain, fasttext = in_turns(works, [texts] * self._repeats, 1)
         yield Lap("a batch, default", "plain pipeline", ours, plain, 1.0)
         yield Lap("a batch, default", "fastText", ours, fasttext)
-        rounds = [texts[:_LARGE_KNN_BATCH]] if self._large else [texts] * 3
+        rounds = [texts[:_LARGE_KNN_BATCH]] if self._large else [texts] * self._repeats
         ours, *theirs = in_turns(
             [partial(batch, "knn"), partial(neighbours, 1), partial(neighbours, -1)], rounds, 1
         )
