@@ -20,6 +20,8 @@ SMALL = {
     "methods.knnfp._WINDOW_CELLS": 24,
     "methods.knnfp._LONG_LIST": 4,
     "methods.neighbours._DENSE_FROM_DF": 6,
+    "methods.neighbours._GROUPS": 4,
+    "methods.neighbours._SMALLEST_GROUP": 2,
     "methods.remembered._MOST_BYTES": 3000,
     "storage.features._BUCKETS_AT_ONCE": 3,
     "linear.online._FOLD_FROM_ENTRIES": 300,

@@ -11,6 +11,8 @@ _KERNEL_FROM = 50_000_000
 # A term in more than one document in this many is added as a dense row, with vector instructions.
 _DENSE_SHARE = 7
 _DENSE_FROM_DF = 500
+_GROUPS = 1024
+_SMALLEST_GROUP = 16
 
 
 def nearest(queries: Queries, k: int) -> tuple[Rows, Array]:
@@ -66,7 +68,24 @@ def _similarities(
 
 
 def _best(documents: Array | None, values: Array, k: int) -> tuple[Array, Array, float]:
-    cutoff = float(np.partition(values, -k)[-k]) if len(values) >= k else 0.0
-    floor = cutoff * (1 - TOLERANCE) - NOTHING
-    kept = (values >= floor if floor > 0 else values > 0).nonzero()[0]
+    if len(values) < _GROUPS * _SMALLEST_GROUP:
+        cutoff = _kth_highest(values, k)
+        kept = _reaching(values, cutoff)
+    else:
+        # np.partition is slow among many equal values, zeros here. The kth highest of the groups' maxima
+        # is at most the cutoff, and few values reach it.
+        maxima = values[: len(values) // _GROUPS * _GROUPS].reshape(-1, _GROUPS).max(axis=0)
+        candidates = _reaching(values, _kth_highest(maxima, k))
+        cutoff = _kth_highest(values[candidates], k)
+        kept = candidates[_reaching(values[candidates], cutoff)]
     return kept if documents is None else documents[kept], values[kept].astype(np.float64), cutoff
+
+
+def _kth_highest(values: Array, k: int) -> float:
+    return float(np.partition(values, -k)[-k]) if len(values) >= k else 0.0
+
+
+def _reaching(values: Array, cutoff: float) -> Array:
+    """Where values are positive, and above the cutoff or tied with it."""
+    floor = cutoff * (1 - TOLERANCE) - NOTHING
+    return (values >= floor if floor > 0 else values > 0).nonzero()[0]
