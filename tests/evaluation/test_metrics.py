@@ -45,7 +45,9 @@ def assert_same_figures(evaluation, truth, answers, labels):
     assert evaluation.accuracy == pytest.approx(reference.accuracy_score(truth, answers))
     for ours, average in ((evaluation.micro_f1, "micro"), (evaluation.macro_f1, "macro")):
         assert ours == pytest.approx(reference.f1_score(truth, answers, labels=labels, average=average))
-    theirs = reference.precision_recall_fscore_support(truth, answers, labels=labels, zero_division=0)
+    theirs = reference.precision_recall_fscore_support(
+        truth, answers, labels=labels, average=None, zero_division=0
+    )
     ours = [(c.precision, c.recall, c.f1, c.documents) for c in evaluation.classes]
     assert np.array(ours) == pytest.approx(np.array(theirs).T)
 
@@ -107,7 +109,7 @@ def test_calibration_equals_scikit_learns():
     confidence = np.append(random.uniform(0.2, 1, 500), 1.0)
     is_right = random.random(501) < confidence**2
     bins = metrics.calibration(np.append(confidence, np.nan), np.append(is_right, False))
-    accuracy, mean_confidence = calibration_curve(is_right, confidence, n_bins=10)
+    accuracy, mean_confidence = calibration_curve(is_right, confidence, n_bins=10, strategy="uniform")
     assert [b.accuracy for b in bins] == pytest.approx(accuracy)
     assert [b.confidence for b in bins] == pytest.approx(mean_confidence)
     sizes = np.histogram(confidence, np.linspace(0.2, 1, 9))[0]

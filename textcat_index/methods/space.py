@@ -54,6 +54,7 @@ class Queries:
     @classmethod
     def of(cls, space: Space, counts: Rows) -> "Queries":
         known = counts.where(space.frequencies(counts.columns) > 0)
+        columns: Array
         if len(known) == 1:
             terms, columns = known.columns, np.arange(len(known.columns))
         else:
