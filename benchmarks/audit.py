@@ -39,7 +39,7 @@ def main() -> None:
 
 
 def measure(train: corpora.Split, changes: int, seed: int) -> tuple[float, float, float]:
-    draw, labels, classes = random.Random(seed), train.labels, sorted(set(train.labels))
+    draw, labels, classes = random.Random(seed), list(train.labels), sorted(set(train.labels))
     original = {}
     for row in draw.sample(range(len(train)), changes):
         original[train.ids[row]] = labels[row]
