@@ -68,16 +68,14 @@ def _similarities(
 
 
 def _best(documents: Array | None, values: Array, k: int) -> tuple[Array, Array, float]:
-    if len(values) < _GROUPS * _SMALLEST_GROUP:
-        cutoff = _kth_highest(values, k)
-        kept = _reaching(values, cutoff)
-    else:
+    if len(values) >= _GROUPS * _SMALLEST_GROUP:
         # np.partition is slow among many equal values, zeros here. The kth highest of the groups' maxima
         # is at most the cutoff, and few values reach it.
         maxima = values[: len(values) // _GROUPS * _GROUPS].reshape(-1, _GROUPS).max(axis=0)
         candidates = _reaching(values, _kth_highest(maxima, k))
-        cutoff = _kth_highest(values[candidates], k)
-        kept = candidates[_reaching(values[candidates], cutoff)]
+        documents, values = candidates if documents is None else documents[candidates], values[candidates]
+    cutoff = _kth_highest(values, k)
+    kept = _reaching(values, cutoff)
     return kept if documents is None else documents[kept], values[kept].astype(np.float64), cutoff
 
 
