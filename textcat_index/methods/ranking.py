@@ -1,5 +1,7 @@
 """Ordering scores so that ties, not rounding or the order of insertion, decide."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from textcat_index.rows import Array, Rows, segment_sums
@@ -21,6 +23,12 @@ def rank(scores: Array) -> Array:
     groups = np.zeros(order.shape, np.int64)
     apart.cumsum(axis=-1, out=groups[..., 1:])
     return np.sort(groups * order.shape[-1] + order) % order.shape[-1]
+
+
+def rank_named(scores: Array, names: Sequence[str]) -> Array:
+    """As `rank` for one row, with equal scores in the order of their names."""
+    by_name = np.array(sorted(range(len(names)), key=names.__getitem__), np.intp)
+    return by_name[rank(scores[by_name])]
 
 
 def near_best(scores: Array) -> Array:

@@ -8,7 +8,7 @@ from textcat_index.analysis.analyzer import Analyzer
 from textcat_index.document import Document
 from textcat_index.errors import UnknownIdError
 from textcat_index.linear.stored import fit_due
-from textcat_index.methods.ranking import TOLERANCE, rank
+from textcat_index.methods.ranking import TOLERANCE, rank_named
 from textcat_index.methods.stored import class_sum
 from textcat_index.results import Info, LabelDescription, Posting
 from textcat_index.rows import Array
@@ -100,5 +100,4 @@ def _heaviest(snapshot: Snapshot, numbers: Array, weights: Array, top: int) -> A
     """The positions of the `top` weights. Ties go by the terms, whose numbers depend on past edits."""
     contenders = (weights >= np.sort(weights)[-top:].min(initial=np.inf) * (1 - TOLERANCE)).nonzero()[0]
     names = terms.column(snapshot, "term", numbers[contenders])
-    contenders = contenders[sorted(range(len(names)), key=names.__getitem__)]
-    return contenders[rank(weights[contenders])[:top]]
+    return contenders[rank_named(weights[contenders], names)[:top]]

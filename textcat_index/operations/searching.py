@@ -5,7 +5,7 @@ import numpy as np
 from textcat_index.analysis.analyzer import Analyzer
 from textcat_index.document import Content
 from textcat_index.methods.neighbours import nearest
-from textcat_index.methods.ranking import NOTHING, rank
+from textcat_index.methods.ranking import NOTHING, rank_named
 from textcat_index.methods.space import Queries
 from textcat_index.methods.stored import space_for
 from textcat_index.results import Hit
@@ -21,10 +21,8 @@ def search(snapshot: Snapshot, analyzer: Analyzer, content: Content, k: int, wei
         return []
     found = nearest(query, k)[0]
     numbers = found.columns if document_numbers is None else document_numbers[found.columns]
-    ids = documents.ids_of(snapshot, numbers)
-    by_id = np.array(sorted(range(len(ids)), key=ids.__getitem__))
     scores = np.where(found.values > NOTHING, found.values, 0)
-    best = by_id[rank(scores[by_id])[:k]]
+    best = rank_named(scores, documents.ids_of(snapshot, numbers))[:k]
     stored = documents.by_numbers(snapshot, numbers[best])
     return [
         Hit(document.id, document.labels, score, document.text)
