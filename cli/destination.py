@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import TextIO
 
 from textcat_index.errors import TextcatError, UsageError
+from textcat_index.storage.file import is_database
 
 _FORM_OF = {".csv": "csv", ".json": "json", ".jsonl": "json", ".ndjson": "json"}
 _NEVER_WRITTEN = (".xlsx", ".xls", ".ods", ".parquet", ".gz", ".zip")
@@ -25,13 +26,6 @@ def output_form(*, as_csv: bool, as_json: bool, raw: bool, output: str | None) -
     if raw and form != "csv":
         raise UsageError("--raw goes with --csv.")
     return form
-
-
-def is_database(path: str) -> bool:
-    if not (os.path.isfile(path) and os.access(path, os.R_OK)):
-        return False
-    with open(path, "rb") as file:
-        return file.read(16) == b"SQLite format 3\0"
 
 
 @contextmanager

@@ -7,7 +7,6 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 from textcat_index.cli.messages import showing_notices, tell
-from textcat_index.cli.swapped import advice_if_swapped
 from textcat_index.errors import IndexFileError, TextcatError, UsageError
 
 FAILURE, WRONG_USAGE, INTERRUPTED = 1, 2, 130
@@ -48,7 +47,11 @@ def run(arguments: Sequence[str]) -> int:
             raise
         with suppress(OSError):
             sys.stdout.flush()
-        advice = advice_if_swapped(arguments) if isinstance(error, IndexFileError) else ""
+        advice = ""
+        if isinstance(error, IndexFileError):
+            from textcat_index.cli.swapped import advice_if_swapped
+
+            advice = advice_if_swapped(arguments)
         tell(f"Error: {_describe(error)}{advice}")
         return WRONG_USAGE if isinstance(error, UsageError) else FAILURE
 

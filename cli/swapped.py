@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from itertools import pairwise
 
-from textcat_index.cli.destination import is_database
+from textcat_index.storage.file import is_database
 
 _INDEX_SUFFIXES = (".db", ".sqlite", ".sqlite3")
 

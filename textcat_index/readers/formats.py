@@ -8,6 +8,7 @@ from textcat_index.errors import InputError, UsageError
 from textcat_index.readers.options import Options
 from textcat_index.readers.records import Reading
 from textcat_index.readers.stream import Stream, is_binary
+from textcat_index.storage.file import SQLITE_HEADER
 
 # Each format's module and function. A module is imported when its format is first read.
 _READERS = {
@@ -84,7 +85,7 @@ def mail_format(start: bytes) -> str | None:
 def format_of(stream: Stream, options: Options) -> str:
     if options.format:
         return options.format
-    if stream.start.startswith(b"SQLite format 3\0"):
+    if stream.start.startswith(SQLITE_HEADER):
         return "sqlite"
     if stream.start.startswith(b"PK\x03\x04"):
         return "xlsx"

@@ -10,10 +10,18 @@ from textcat_index.storage.pool import Connection
 from textcat_index.storage.snapshot import Transaction
 
 MEMORY = ":memory:"
+SQLITE_HEADER = b"SQLite format 3\0"
 APPLICATION_ID = int.from_bytes(b"txct")
 # The number of migrations, stated here so that opening a current file imports none of them.
 FORMAT_VERSION = 2
 _PAGE_BYTES = 8192
+
+
+def is_database(path: str) -> bool:
+    if not (os.path.isfile(path) and os.access(path, os.R_OK)):
+        return False
+    with open(path, "rb") as file:
+        return file.read(len(SQLITE_HEADER)) == SQLITE_HEADER
 
 
 def check_path(path: str, *, create: bool) -> None:
